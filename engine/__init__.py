@@ -1,0 +1,19 @@
+"""Decision trees and nearest neighbours. Names load on first use, so that importing the package is free."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from engine.errors import HedgerowError
+
+if TYPE_CHECKING:
+    from engine.estimators import KNNClassifier, KNNRegressor, TreeClassifier, TreeRegressor
+    from engine.workspace import Workspace
+
+__version__ = "0.1.0"
+__all__ = ["HedgerowError", "KNNClassifier", "KNNRegressor", "TreeClassifier", "TreeRegressor", "Workspace"]
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module 'engine' has no attribute {name!r}")
+    return getattr(import_module("engine.workspace" if name == "Workspace" else "engine.estimators"), name)

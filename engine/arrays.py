@@ -1,0 +1,34 @@
+"""Names for the array types that the engine passes around."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
+Ints = NDArray[np.int64]
+Int32s = NDArray[np.int32]
+Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
+
+
+def flat_view(table: Floats) -> tuple[Floats, int, int]:
+    """A table's cells, row step and column step, so that one compiled kernel reads either memory order."""
+    if not (table.flags.c_contiguous or table.flags.f_contiguous) or not table.flags.aligned:
+        table = np.array(table, order="C")
+    cells = table.ravel(order="K").view()
+    cells.flags.writeable = False
+    rows, columns = table.shape
+    return (cells, columns, 1) if table.flags.c_contiguous else (cells, 1, rows)
+
+
+def offsets(counts: Ints | Int32s) -> Ints:
+    """Where each run starts when runs of these lengths are laid end to end, and where the last one ends."""
+    starts = np.zeros(len(counts) + 1, np.int64)
+    np.cumsum(counts, out=starts[1:])
+    return starts
+
+
+def spans(starts: Ints, counts: Ints) -> Ints:
+    """The positions in every run `start, start + 1, ...`, run after run."""
+    ends = offsets(counts)
+    return np.arange(ends[-1]) + np.repeat(starts - ends[:-1], counts)

@@ -1,0 +1,224 @@
+"""From a column's cells to numbers, dates or categories, with a note on everything that was decided."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Floats
+from engine.data import notation
+from engine.data.raw import as_text
+from engine.data.schema import Field, in_label_order
+from engine.data.spellings import merge_spellings
+from engine.wording import counted, listed, quoted
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    field: Field
+    values: Floats  # for text, 0 or a gap
+    cells: pl.Series
+    notes: tuple[str, ...] = ()
+    left_out: str | None = None  # the reason
+    doubt: str | None = None  # why it cannot be read until a setting is given
+    decimal: str | None = None  # the decimal mark, and the order of dates, that its cells prove
+    dates: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.field.name
+
+    @cached_property
+    def missing(self) -> int:
+        return int(np.count_nonzero(np.isnan(self.values)))
+
+    def show(self, row: int) -> str:
+        if self.field.kind == "text":
+            return str(self.cells[row] or "").strip()
+        return self.field.show(float(self.values[row]))
+
+
+@dataclass(frozen=True)
+class Hints:
+    """All that decides how a column is typed."""
+
+    kind: str | None = None  # numeric, categorical or date, if it is not to be guessed
+    may_be_text: bool = False
+    missing: tuple[str, ...] = ()
+    not_missing: tuple[str, ...] = ()
+    decimal: str | None = None
+    dates: str | None = None
+    usual_decimal: str | None = None  # where the column's own cells prove nothing
+    usual_dates: str | None = None
+
+
+def type_column(name: str, cells: pl.Series, hints: Hints) -> Column:
+    if cells.dtype == pl.String or (hints.kind == "categorical" and cells.dtype != pl.Float64):
+        return _from_text(name, as_text(cells), hints)
+    if cells.dtype == pl.Float64:
+        column = _numeric(name, cells, cells.to_numpy(), hints)
+        return as_categories(column) if hints.kind == "categorical" else column
+    moments = cells.cast(pl.Datetime("us")) if cells.dtype == pl.Date else cells
+    return Column(Field(name, "date"), moments.dt.epoch("us").cast(pl.Float64).to_numpy() / 1e6, cells)
+
+
+def as_categories(column: Column) -> Column:
+    """Numbers or dates as labels."""
+    present = ~np.isnan(column.values)
+    distinct = np.unique(column.values[present])
+    field = Field(column.name, "categorical", tuple(map(column.field.show, distinct.tolist())))
+    return replace(column, field=field, values=np.where(present, np.searchsorted(distinct, column.values), np.nan))
+
+
+def _numeric(name: str, cells: pl.Series, values: Floats, hints: Hints) -> Column:
+    notes = []
+    if hints.missing:
+        marks = notation.read_numbers(pl.Series(hints.missing), None).values.drop_nulls().to_numpy()
+        values = np.where(np.isin(values, marks), np.nan, values)
+    if (infinite := np.isinf(values)).any():
+        notes.append(
+            f"{quoted(name)}: {counted(infinite.sum(), 'infinite value')} (first in row {infinite.argmax() + 1:,}) "
+            "taken for gaps. To keep them, replace them with a large number."
+        )
+        values = np.where(infinite, np.nan, values)
+    return Column(Field(name), values, cells, tuple(notes))
+
+
+class _Texts:
+    """A column's distinct texts, so that each is examined once however often it occurs."""
+
+    def __init__(self, cells: pl.Series, hints: Hints) -> None:
+        self.cells, self.hints = cells.fill_null(""), hints
+        self.written, counts = self.cells.rename("text").value_counts().sort("text").get_columns()
+        self.counts, self.text = counts.to_numpy().astype(np.int64), self.written.str.strip_chars()
+
+    def among(self, spellings: tuple[str, ...]) -> pl.Series:
+        usual = self.text.str.to_lowercase().is_in(spellings) & ~self.text.is_in(self.hints.not_missing)
+        return usual | self.text.is_in(self.hints.missing)
+
+    def by_row(self, values: Floats) -> Floats:
+        return values[self.cells.cast(pl.Enum(self.written)).to_physical().to_numpy()]
+
+    def examples(self, which: np.typing.NDArray[np.bool_]) -> str:
+        places = sorted(np.flatnonzero(which).tolist(), key=lambda place: -self.counts[place])
+        shown = [f"{quoted(self.text[place], 24)} (row {(self.cells == self.written[place]).arg_max() + 1:,})" for place in places[:3]]  # type: ignore[operator]
+        return ", ".join(shown) + (", …" if len(places) > 3 else "")
+
+
+def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
+    if hints.kind in (None, "numeric") and "comma" not in (hints.decimal, hints.usual_decimal):
+        plain = cells.head(100).cast(pl.Float64, strict=False)
+        if plain.null_count() == cells.head(100).null_count():
+            plain = cells.cast(pl.Float64, strict=False)
+            if plain.null_count() == cells.null_count() and not (np.abs(plain.to_numpy()) >= 2**53).any():
+                proves = cells.head(1000).str.contains(r"\.(\d{1,2}|\d{4,})$|^-?0\.").any()
+                return replace(_numeric(name, cells, plain.to_numpy(), hints), decimal="point" if proves else None)
+    texts = _Texts(cells, hints)
+    if hints.kind == "categorical":
+        return _categorical(name, texts, ())
+    candidates = texts.text.set(texts.among(notation.NUMBER_GAPS), None)
+    present = candidates.is_not_null().to_numpy()
+    if hints.kind != "numeric" and (dates := notation.read_dates(candidates, hints.dates, hints.usual_dates)):
+        strays = present & dates.values.is_null().to_numpy()
+        if hints.kind == "date" or texts.counts[strays].sum() <= 0.2 * texts.counts[present].sum():
+            column = Column(Field(name, "date"), texts.by_row(dates.values.to_numpy()), cells, dates=dates.order)
+            if dates.doubtful:
+                doubt = f"{quoted(dates.doubtful)} could be day or month first; give --dates day-first or month-first"
+                return replace(column, doubt=doubt)
+            order = (f"{quoted(name)}: dates read {dates.order}; see --dates.",) if dates.order and not hints.dates else ()
+            return replace(column, notes=(*order, *_stray_note(name, texts, strays, "dates")))
+    if hints.kind is None and texts.counts[candidates.str.contains(r"\d|∞|(?i)inf").fill_null(False).to_numpy()].sum() * 2 < texts.counts[present].sum():
+        return _categorical(name, texts, ())
+    return _numbers_or_categories(name, texts, candidates)
+
+
+def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> Column:
+    hints, present = texts.hints, candidates.is_not_null().to_numpy()
+    numbers = notation.read_numbers(candidates, hints.decimal, hints.usual_decimal)
+    values = numbers.values.to_numpy()
+    parsed = ~np.isnan(values)
+    strays, notes = present & ~parsed, []
+    if hints.kind is None and not _is_numeric(texts, values, strays):
+        mixed = texts.counts[parsed].sum() > texts.counts[strays].sum()
+        note = f"{quoted(name)} mixes numbers with {texts.examples(strays)}, so it is read as categories; see --numeric."
+        return _categorical(name, texts, (note,) if mixed else ())
+
+    huge = parsed & (np.abs(values) >= 2**53) & candidates.str.contains(r"^[-+]?\d+$").fill_null(False).to_numpy()
+    if len(np.unique(values[huge])) < candidates.filter(pl.Series(huge)).n_unique():
+        problem = f"{quoted(name)} has whole numbers too long for float64 to tell apart, such as {texts.examples(huge)}"
+        if hints.kind is None:
+            return _categorical(name, texts, (f"{problem}, so it is read as categories; see --numeric.",))
+        notes.append(f"{problem}; they are rounded.")
+    if numbers.unit:
+        notes.append(f"{quoted(name)}: read as numbers without the unit {quoted(numbers.unit)}; see --categorical.")
+    column = _numeric(name, texts.cells, texts.by_row(values), hints)
+    doubt = numbers.doubtful and f"the comma in {quoted(numbers.doubtful)} could mark thousands or decimals; give --decimal point or comma"
+    notes = [*notes, *column.notes, *_stray_note(name, texts, strays, "numbers")]
+    return replace(column, notes=tuple(notes), doubt=doubt, decimal=numbers.evidence)
+
+
+def _is_numeric(texts: _Texts, values: Floats, strays: np.typing.NDArray[np.bool_]) -> bool:
+    """Words among numbers are strays if they are rare, or if they are a few words among many numbers."""
+    parsed = ~np.isnan(values)
+    numbers, words, distinct = texts.counts[parsed].sum(), texts.counts[strays].sum(), len(np.unique(values[parsed]))
+    if not words:
+        # With no numbers either, spellings such as - and None are categories.
+        return bool(numbers) or bool(texts.among((*notation.GAPS, *notation.LIKELY_GAPS)).all())
+    if distinct <= 10:
+        return bool(words <= 0.04 * numbers or (words == 1 and distinct >= 3))
+    return bool(words <= 0.2 * numbers or (strays.sum() <= 3 and words <= 2 * numbers))
+
+
+def _stray_note(name: str, texts: _Texts, strays: np.typing.NDArray[np.bool_], wanted: str) -> tuple[str, ...]:
+    if not strays.any():
+        return ()
+    return (
+        f"{quoted(name)} holds {wanted}, so {counted(texts.counts[strays].sum(), 'other cell')} became gaps: "
+        f"{texts.examples(strays)}. Correct the file, confirm with --missing, or use --categorical.",
+    )
+
+
+def _categorical(name: str, texts: _Texts, earlier_notes: tuple[str, ...]) -> Column:
+    notes, gaps = list(earlier_notes), texts.among(notation.GAPS)
+    likely = texts.among(notation.LIKELY_GAPS) & ~gaps
+    others = texts.text.filter(~gaps & ~likely)
+    if likely.any():
+        spelt = listed([quoted(text) for text in texts.text.filter(likely).unique().sort()])
+        if (texts.text.filter(likely) == "NA").all() and _are_short_codes(others):
+            notes.append(f"{quoted(name)}: {spelt} is kept as a category, like its other codes; see --missing.")
+        else:
+            notes.append(f"{quoted(name)}: {spelt} is read as a gap; see --not-missing.")
+            gaps = gaps | likely
+    present = ~gaps.to_numpy()
+    rows, distinct = texts.counts[present].sum(), int(present.sum())
+    if texts.hints.may_be_text and (reason := _why_text(texts.text.filter(~gaps), rows, distinct)):
+        return Column(Field(name, "text"), texts.by_row(np.where(present, 0.0, np.nan)), texts.cells, left_out=reason)
+
+    counts: dict[str, int] = {}
+    for text, count in zip(texts.text.filter(~gaps), texts.counts[present].tolist(), strict=True):
+        counts[text] = counts.get(text, 0) + count
+    category, keeps_case = merge_spellings(counts)
+    if merged := [f"{quoted(text)} as {quoted(name)}" for text, name in category.items() if text != name]:
+        notes.append(f"{quoted(name)}: read {listed(merged, 4)}.")
+    if keeps_case:
+        notes.append(f"{quoted(name)}: values that differ only in case look like different codes, and are kept apart.")
+    categories = in_label_order(list(set(category.values())))
+    code = {label: float(place) for place, label in enumerate(categories)}
+    codes = [code[category[text]] if kept else math.nan for text, kept in zip(texts.text, present.tolist(), strict=True)]
+    return Column(Field(name, "categorical", tuple(categories)), texts.by_row(np.array(codes)), texts.cells, tuple(notes))
+
+
+def _are_short_codes(values: pl.Series) -> bool:
+    """Such as EU, AS and LATAM, beside which NA is North America or Namibia."""
+    capitals = values.str.contains("^[A-Z]{2,5}$").all() and not values.is_in(["YES", "TRUE", "MALE"]).any()
+    return capitals and len(values) > 0
+
+
+def _why_text(values: pl.Series, rows: int, distinct: int) -> str | None:
+    if distinct >= 8 and rows < 10 * distinct and np.mean(values.str.count_matches(" ", literal=True).to_numpy()) >= 4:
+        return "it is free text"
+    if distinct > 1 and rows < 2 * distinct:
+        return f"it has {distinct:,} values in {counted(rows, 'row')}, like names or ids"
+    return None

@@ -1,0 +1,20 @@
+"""The largest inputs that Hedgerow takes."""
+
+from engine.errors import HedgerowError
+
+BYTES = 8 << 30
+# An unpacked file may be this many times its packed size, or any size up to the allowance.
+UNPACKING_RATIO = 200
+UNPACKING_ALLOWANCE = 256 << 20
+ROWS = 50_000_000
+COLUMNS = 20_000
+CELLS = 1_000_000_000
+CLASSES = 2_000
+CELL_LENGTH = 1_000_000
+# Tallies of a class in a node or a category.
+TALLIES = 250_000_000
+
+
+def check(count: int, limit: int, what: str, way_out: str) -> None:
+    if count > limit:
+        raise HedgerowError(f"{count:,} {what} is over the limit of {limit:,}. {way_out}")

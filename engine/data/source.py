@@ -1,0 +1,86 @@
+"""From a path to bytes, and from bytes to UTF-8."""
+
+import gzip
+import io
+import sys
+import zipfile
+import zlib
+from pathlib import Path
+
+import chardet
+
+from engine.data import limits
+from engine.errors import HedgerowError
+
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030", "cp932"]
+_CHUNK = 1 << 24
+
+
+def source_name(path: str) -> str:
+    return "standard input" if path == "-" else Path(path).name or path
+
+
+def read_bytes(path: str) -> bytes:
+    """A local file, taken literally, or standard input for `-`. A gzipped one is unpacked."""
+    name = source_name(path)
+    try:
+        if path != "-" and Path(path).is_file():
+            limits.check(Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows.")
+            data = Path(path).read_bytes()
+        else:
+            with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
+                data = _read_up_to(stream, limits.BYTES, name)
+    except FileNotFoundError:
+        raise HedgerowError(f"There is no file {path}. Check the path, or name a sample (see: hedgerow samples).") from None
+    except (OSError, ValueError) as error:
+        if isinstance(error, HedgerowError):
+            raise
+        raise HedgerowError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+
+    most = min(limits.BYTES, max(limits.UNPACKING_ALLOWANCE, limits.UNPACKING_RATIO * len(data)))
+    try:
+        if data.startswith(b"\x1f\x8b"):
+            # Once without keeping anything, so that a file past the limit takes no memory.
+            if gzip.GzipFile(fileobj=io.BytesIO(data)).seek(most + 1) > most:
+                raise _too_large(name, most)
+            data = gzip.decompress(data)
+        if data.startswith(b"PK\x03\x04"):
+            with zipfile.ZipFile(io.BytesIO(data)) as archive:
+                if sum(member.file_size for member in archive.infolist()) > most:
+                    raise _too_large(name, most)
+    except (OSError, EOFError, zlib.error, zipfile.BadZipFile):
+        raise HedgerowError(f"{name} is packed, but damaged or cut short. Copy or save it again.") from None
+    if not data or data.isspace():
+        raise HedgerowError(f"{name} is empty.")
+    return data
+
+
+def _too_large(name: str, most: int) -> HedgerowError:
+    return HedgerowError(f"{name} holds more than the limit of {most:,} bytes. Save fewer rows as a plain file.")
+
+
+def _read_up_to(stream: io.BufferedIOBase | object, most: int, name: str) -> bytes:
+    gathered = io.BytesIO()
+    while chunk := stream.read(_CHUNK):  # type: ignore[attr-defined]
+        if gathered.write(chunk) and gathered.tell() > most:
+            raise _too_large(name, most)
+    return gathered.getvalue()
+
+
+def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
+    """The text with plain line ends, and the encoding that it was in."""
+    evidence = 4096 if data.isascii() else len(data)
+    encoding = encoding or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise HedgerowError(f"{name} is not a table in a format that Hedgerow reads. If it is text, give --encoding.")
+    if encoding != "ascii" or evidence == len(data):
+        try:
+            data = data.decode(encoding).removeprefix("\ufeff").encode()
+        except LookupError:
+            raise HedgerowError(f"There is no encoding called {encoding}. Try utf-8 or cp1252.") from None
+        except UnicodeError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise HedgerowError(f"Line {line} of {name} is not {encoding} text. Give the right --encoding.") from None
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data, encoding.lower()

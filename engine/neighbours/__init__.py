@@ -1,0 +1,1 @@
+"""Nearest neighbours: a space to measure in, searches that shortlist, and votes."""

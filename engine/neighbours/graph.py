@@ -1,0 +1,84 @@
+"""The approximate search: a Faiss HNSW graph nominates, and the exact distance orders its nominees."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats, Int32s, Singles
+from engine.data import limits
+from engine.errors import HedgerowError
+from engine.neighbours.index import Index
+from engine.neighbours.kernels import exact
+from engine.neighbours.kernels.layout import LARGEST, SQUARES, SUMS, TIE, Lists
+from engine.runtime.progress import report
+from engine.runtime.threads import thread_count
+
+LINKS = 32
+WANTED_RECALL = 0.97
+_SAMPLE = 200
+_ADDED_AT_ONCE = 20_000
+
+
+def _faiss() -> Any:
+    try:
+        import faiss
+    except ImportError:
+        raise HedgerowError(
+            'The approximate search needs Faiss. In the Hedgerow folder, run: pip install ".[approximate]"'
+        ) from None
+    return faiss
+
+
+class Graph:
+    """Searches just widely enough to reach the wanted recall on a sample of the training rows."""
+
+    def __init__(self, index: Index, k: int, seed: int, kth_distances: Callable[[Floats, int], Floats]) -> None:
+        faiss, self.index, points = _faiss(), index, index.piles.points
+        faiss.omp_set_num_threads(thread_count())
+        self._categories = points[:, index.ruler.coded].max(axis=0, initial=0).astype(np.int64) + 2
+        limits.check(int(self._categories.sum()), 5_000, "categories for the graph", "Use an exact search.")
+        metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[index.gauge.norm]
+        self.hnsw = faiss.IndexHNSWFlat(index.gauge.numbers + int(self._categories.sum()), LINKS, metric)
+        for start in range(0, len(points), _ADDED_AT_ONCE):
+            report("Building the graph", start / len(points))
+            self.hnsw.add(self._vectors(points[start : start + _ADDED_AT_ONCE]))
+
+        # Points between two training rows stand in for new ones: a training row itself is too easy to find.
+        one, other = points[np.random.default_rng(seed).integers(len(points), size=(2, _SAMPLE))]
+        sample = np.where(index.ruler.coded, one, 0.6 * one + 0.4 * other)
+        sample.flags.writeable = False
+        reach, self.breadth = kth_distances(sample, k), 16
+        self.recall = self._recall(sample, k, reach)
+        while self.recall < WANTED_RECALL and self.breadth < min(len(points), 4096):
+            self.breadth = self.breadth * 3 // 2
+            self.recall = self._recall(sample, k, reach)
+
+    def _vectors(self, points: Floats) -> Singles:
+        """Each category gets an axis, of such a length that two of them are one cap apart."""
+        gauge, coordinates = self.index.gauge, self.index.embed(points)
+        if not len(self._categories):
+            return coordinates
+        length = gauge.cap * {SQUARES: 0.5**0.5, SUMS: 0.5, LARGEST: 1.0}[gauge.norm]
+        codes = points[:, self.index.ruler.coded].T
+        axes = [(own[:, None] == np.arange(-1, count - 1)) * length for own, count in zip(codes, self._categories, strict=True)]
+        return np.hstack([coordinates[:, : gauge.numbers], *axes], dtype=np.float32)
+
+    def nominate(self, points: Floats, k: int) -> Int32s:
+        k = min(k, self.index.count)
+        self.hnsw.hnsw.efSearch = max(self.breadth, k)
+        nominees: Int32s = self.hnsw.search(self._vectors(points), k)[1].astype(np.int32)
+        # A graph can strand a query with too few; any other piles will do to make up the number.
+        for row in np.flatnonzero(nominees[:, -1] < 0):
+            found = nominees[row][nominees[row] >= 0]
+            nominees[row, len(found) :] = np.setdiff1d(np.arange(k), found)[: k - len(found)]
+        return nominees
+
+    def _recall(self, sample: Floats, k: int, reach: Floats) -> float:
+        """The share of the neighbours found that are as near as the true k-th."""
+        given, index = self.nominate(sample, k), self.index
+        lists = Lists(np.zeros(len(sample) + 1, np.int64), np.empty(given.size + 1, np.int64), np.empty(given.size + 1))
+        settle = exact.settle_given.sized(given.size * sample.shape[1])
+        settle(index.ruler, index.piles, sample, np.arange(len(sample)), k, given, lists)
+        limit = np.repeat(reach, np.diff(lists.starts)) * (1 + TIE)
+        return float(np.mean(lists.distances[: len(limit)] <= limit))

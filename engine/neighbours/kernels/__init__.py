@@ -1,0 +1,1 @@
+"""The compiled loops of nearest neighbours: free functions over arrays that the caller allocates."""

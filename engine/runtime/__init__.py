@@ -1,0 +1,1 @@
+"""How work runs: compiling, threads, progress, and helpers that any kernel may call."""

@@ -1,0 +1,112 @@
+"""Kernels are plain functions. Numba is imported, and a kernel compiled, only when a job is worth it."""
+
+import hashlib
+import os
+import sys
+import threading
+from collections.abc import Callable
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+import platformdirs
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+# Kernels allocate nothing, so they do without Numba's reference counting and its atomic operations.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_lock = threading.RLock()
+_unregistered: list[tuple[Callable[..., Any], bool]] = []
+
+
+def helper(source: Callable[P, R]) -> Callable[P, R]:
+    """Let kernels call this function."""
+    _unregistered.append((source, False))
+    return source
+
+
+def inlined(source: Callable[P, R]) -> Callable[P, R]:
+    """Let kernels call this function, and copy it into each caller."""
+    _unregistered.append((source, True))
+    return source
+
+
+class Kernel(Generic[P, R]):
+    """A hot loop that Python calls, as `loop.sized(steps)(arguments)`."""
+
+    def __init__(self, source: Callable[P, R]) -> None:
+        self.source = source
+        self.compiled: Callable[P, R] | None = None
+
+    def sized(self, steps: float) -> Callable[P, R]:
+        """The best way to run a job that would take the interpreter about `steps` microseconds."""
+        if self.compiled is not None:
+            return self.compiled
+        return self._interpret if _should_interpret(self, steps) else self._compile
+
+    def is_cached(self) -> bool:
+        return any(cache_folder().glob(f"*/*.{self.source.__name__}-*.nbi"))
+
+    def _interpret(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        with np.errstate(all="ignore"):
+            return self.source(*args, **kwargs)
+
+    def _compile(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        with _lock:
+            if self.compiled is None:
+                self.compiled = _dispatcher(self.source, args)
+        return self.compiled(*args, **kwargs)
+
+
+Policy = Callable[[Kernel[Any, Any], float], bool]
+
+
+def _never(_kernel: Kernel[Any, Any], _steps: float) -> bool:
+    return False
+
+
+_should_interpret: Policy = _never
+
+
+def interpret_when(policy: Policy = _never) -> None:
+    """Choose which jobs run uncompiled while their kernel is not loaded. By default none does."""
+    global _should_interpret
+    _should_interpret = policy
+
+
+@cache
+def cache_folder() -> Path:
+    """A folder for each state of the kernels' source, since Numba misses a change in a called function."""
+    engine = Path(__file__).parents[1]
+    digest = hashlib.sha256(f"{engine} {sys.version}".encode())
+    for path in sorted([*engine.glob("*/kernels/*.py"), *engine.glob("runtime/*.py")]):
+        digest.update(f"{path.name} {path.stat().st_mtime_ns}".encode())
+    root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("hedgerow")
+    return Path(root) / f"kernels-{digest.hexdigest()[:12]}"
+
+
+def _dispatcher(source: Callable[P, R], arguments: tuple[object, ...]) -> Callable[P, R]:
+    import numba
+    from numba.extending import register_jitable
+
+    import_module("engine.runtime.lanes_lowering")
+    while _unregistered:
+        function, inline = _unregistered.pop()
+        register_jitable(forceinline=inline, **_OPTIONS)(function)
+
+    signature = tuple(map(numba.typeof, arguments))
+    usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
+    try:
+        dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(source)
+        dispatcher.compile(signature)
+    except Exception:
+        # A damaged, full or read-only cache fails in many ways, and costs only time. A real fault recurs here.
+        dispatcher = numba.njit(nogil=True, **_OPTIONS)(source)
+        dispatcher.compile(signature)
+    finally:
+        numba.config.CACHE_DIR = usual_folder
+    compiled: Callable[P, R] = dispatcher
+    return compiled

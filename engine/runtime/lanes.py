@@ -1,0 +1,67 @@
+"""Sixteen float32 values handled as one. `lanes_lowering` turns each function into vector instructions."""
+
+import numpy as np
+
+from engine.arrays import Singles
+
+WIDTH = 16
+Lanes = Singles
+
+
+def load(array: Singles, start: int) -> Lanes:
+    return array[start : start + WIDTH].copy()
+
+
+def store(array: Singles, start: int, lanes: Lanes) -> None:
+    array[start : start + WIDTH] = lanes
+
+
+def spread(value: float) -> Lanes:
+    """The value in every lane."""
+    return np.full(WIDTH, value, np.float32)
+
+
+def spread_from(array: Singles, position: int) -> Lanes:
+    return spread(array[position])
+
+
+def add(first: Lanes, second: Lanes) -> Lanes:
+    return first + second
+
+
+def subtract(first: Lanes, second: Lanes) -> Lanes:
+    return first - second
+
+
+def add_square(total: Lanes, lanes: Lanes) -> Lanes:
+    return total + lanes * lanes
+
+
+def magnitude(lanes: Lanes) -> Lanes:
+    return np.abs(lanes)
+
+
+def least(first: Lanes, second: Lanes) -> Lanes:
+    return np.where(first < second, first, second)
+
+
+def greatest(first: Lanes, second: Lanes) -> Lanes:
+    return np.where(first > second, first, second)
+
+
+def shift_in(before: Lanes, lanes: Lanes) -> Lanes:
+    """Every lane moved up one place, with the last lane of `before` in first place."""
+    return np.concatenate((before[-1:], lanes[:-1]))
+
+
+def in_order(lanes: Lanes) -> Lanes:
+    return np.sort(lanes)
+
+
+def at_most(lanes: Lanes, limit: Lanes) -> int:
+    """A bit for each lane that is no greater than its limit."""
+    return int.from_bytes(np.packbits(lanes <= limit, bitorder="little").tobytes(), "little")
+
+
+def lowest_bit(bits: int) -> int:
+    return (bits & -bits).bit_length() - 1

@@ -1,0 +1,146 @@
+"""Teaches Numba the functions in `lanes`, as LLVM vector operations that suit any processor."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+from engine.runtime import lanes
+from engine.runtime.lanes import WIDTH
+
+_VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
+Emitter = Callable[..., Any]
+
+
+class LanesType(types.Type):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+class LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, numba_type: LanesType) -> None:
+        super().__init__(manager, numba_type, _VECTOR)
+
+
+register_model(LanesType)(LanesModel)
+_LANES = LanesType()
+
+
+def _lowers(function: Callable[..., Any], result: Any, *parameters: Any) -> Callable[[Emitter], Emitter]:
+    """Register an emitter, which gets the builder and the arguments, each array as its data pointer."""
+
+    def register(emit: Emitter) -> Emitter:
+        typers = [lambda a: result, lambda a, b: result, lambda a, b, c: result]
+        type_callable(function)(lambda _context: typers[len(parameters) - 1])
+
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            values = [
+                context.make_array(given)(context, builder, value).data
+                if wanted is types.Array
+                else context.cast(builder, value, given, wanted)
+                for value, given, wanted in zip(arguments, signature.args, parameters, strict=True)
+            ]
+            emitted = emit(builder, *values)
+            return context.get_dummy_value() if result is types.none else emitted
+
+        lower_builtin(function, *[types.Any] * len(parameters))(lower)
+        return emit
+
+    return register
+
+
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32")
+    return builder.call(function, values)
+
+
+def _shuffle(builder: Any, first: Any, second: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), picks))
+
+
+def _address(builder: Any, data: Any, start: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
+
+
+@_lowers(lanes.load, _LANES, types.Array, types.intp)
+def _load(builder: Any, data: Any, start: Any) -> Any:
+    return builder.load(_address(builder, data, start), align=4, typ=_VECTOR)
+
+
+@_lowers(lanes.store, types.none, types.Array, types.intp, _LANES)
+def _store(builder: Any, data: Any, start: Any, vector: Any) -> None:
+    builder.store(vector, _address(builder, data, start), align=4)
+
+
+@_lowers(lanes.spread, _LANES, types.float32)
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(ir.Constant(_VECTOR, ir.Undefined), value, ir.IntType(32)(0))
+    return _shuffle(builder, first, first, [0] * WIDTH)
+
+
+@_lowers(lanes.spread_from, _LANES, types.Array, types.intp)
+def _spread_from(builder: Any, data: Any, position: Any) -> Any:
+    return _spread(builder, builder.load(builder.gep(data, [position])))
+
+
+@_lowers(lanes.add, _LANES, _LANES, _LANES)
+def _add(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fadd(first, second)
+
+
+@_lowers(lanes.subtract, _LANES, _LANES, _LANES)
+def _subtract(builder: Any, first: Any, second: Any) -> Any:
+    return builder.fsub(first, second)
+
+
+@_lowers(lanes.add_square, _LANES, _LANES, _LANES)
+def _add_square(builder: Any, total: Any, vector: Any) -> Any:
+    return _call(builder, "fmuladd", vector, vector, total)
+
+
+@_lowers(lanes.magnitude, _LANES, _LANES)
+def _magnitude(builder: Any, vector: Any) -> Any:
+    return _call(builder, "fabs", vector)
+
+
+@_lowers(lanes.least, _LANES, _LANES, _LANES)
+def _least(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", first, second), first, second)
+
+
+@_lowers(lanes.greatest, _LANES, _LANES, _LANES)
+def _greatest(builder: Any, first: Any, second: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", first, second), first, second)
+
+
+@_lowers(lanes.shift_in, _LANES, _LANES, _LANES)
+def _shift_in(builder: Any, before: Any, vector: Any) -> Any:
+    return _shuffle(builder, before, vector, list(range(WIDTH - 1, 2 * WIDTH - 1)))
+
+
+@_lowers(lanes.in_order, _LANES, _LANES)
+def _in_order(builder: Any, vector: Any) -> Any:
+    """A bitonic sorting network."""
+    for merge in range(1, WIDTH.bit_length()):
+        for step in (1 << power for power in reversed(range(merge))):
+            partners = _shuffle(builder, vector, vector, [lane ^ step for lane in range(WIDTH)])
+            takes_larger = [bool(lane & step) != bool(lane >> merge & 1) for lane in range(WIDTH)]
+            picks = [lane + WIDTH * larger for lane, larger in enumerate(takes_larger)]
+            smaller, larger = _least(builder, vector, partners), _greatest(builder, vector, partners)
+            vector = _shuffle(builder, smaller, larger, picks)
+    return vector
+
+
+@_lowers(lanes.at_most, types.int64, _LANES, _LANES)
+def _at_most(builder: Any, vector: Any, limit: Any) -> Any:
+    bits = builder.bitcast(builder.fcmp_ordered("<=", vector, limit), ir.IntType(WIDTH))
+    return builder.zext(bits, ir.IntType(64))
+
+
+@_lowers(lanes.lowest_bit, types.int64, types.int64)
+def _lowest_bit(builder: Any, bits: Any) -> Any:
+    return builder.cttz(bits, ir.IntType(1)(1))

@@ -1,0 +1,217 @@
+"""Every setting, declared once. Flags, the app's forms and the estimators' checks are made from these."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from numbers import Integral, Real
+from typing import Any, Self, TypeVar
+
+from engine.errors import HedgerowError
+from engine.wording import listed
+
+T = TypeVar("T")
+Names = tuple[str, ...]
+# A table with fewer rows is taken for one worked by hand: it is not divided or pruned, and keeps its columns.
+SMALL_TABLE = 50
+
+
+@dataclass(frozen=True)
+class Values:
+    """The values that a setting takes."""
+
+    wanted: str
+    accepts: Callable[[Any], bool]
+    parse: Callable[[str], Any] = str
+    metavar: str = "TEXT"
+    choices: tuple[Any, ...] = ()
+
+
+def _one_of(*choices: str) -> Values:
+    return Values(listed(choices, 9, "or"), choices.__contains__, str, "|".join(choices), choices)
+
+
+def _whole(least: int, most: int = 2**62) -> Values:
+    def accepts(value: Any) -> bool:
+        return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
+
+    return Values(f"a whole number, {least} or more", accepts, int, "N")
+
+
+def _number(wanted: str, within: Callable[[float], bool]) -> Values:
+    return Values(wanted, lambda value: isinstance(value, Real) and within(float(value)), float, "X")
+
+
+def _fraction_or_file(text: str) -> float | str:
+    try:
+        return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+    except ValueError:
+        return text
+
+
+SWITCH = Values("on or off", (True, False).__contains__, choices=(False, True))
+NAMES = Values("a list of names", lambda value: isinstance(value, tuple), metavar="NAMES")
+_TEXT = Values("text", lambda value: isinstance(value, str))
+_COLUMN = replace(_TEXT, metavar="COLUMN")
+_NOT_NEGATIVE = _number("a number, 0 or more", lambda value: 0 <= value < math.inf)
+_PART = Values(
+    "a fraction from 0 up to 1, or a file",
+    lambda value: isinstance(value, str) or 0 <= value < 1,
+    _fraction_or_file,
+    "FRACTION|FILE",
+)
+_K = Values(
+    "auto or a whole number, 1 or more",
+    lambda value: value == "auto" or _whole(1).accepts(value),
+    lambda text: text if text == "auto" else int(text),
+    "N|auto",
+)
+
+
+def _setting(default: T, values: Values, about: str, unset: str = "none") -> T:
+    return field(default=default, metadata={"values": values, "about": about, "unset": unset})
+
+
+@dataclass(frozen=True)
+class Group:
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, values = getattr(self, setting.name), setting.metadata.get("values")
+            if values and not (value is None and setting.default is None) and not values.accepts(value):
+                raise HedgerowError(f"{label(setting.name)} must be {values.wanted}, not {value!r}.")
+
+
+@dataclass(frozen=True)
+class Reading(Group):
+    target: str | None = _setting(None, _COLUMN, "The column to predict.", "guessed")
+    task: str | None = _setting(None, _one_of("classify", "regress"), "Predict classes or numbers.", "guessed")
+    ignore: Names = _setting((), NAMES, "Columns to leave out.")
+    use: Names = _setting((), NAMES, "Columns to bring back after they were left out.")
+    numeric: Names = _setting((), NAMES, "Columns to read as numbers; other cells in them become gaps.")
+    categorical: Names = _setting((), NAMES, "Columns to read as categories.")
+    ordered: Names = _setting((), NAMES, "A column and its categories in order: size=low,medium,high.")
+    missing: Names = _setting((), NAMES, "More spellings of a gap, such as -200.")
+    not_missing: Names = _setting((), NAMES, "Spellings such as NA that are values, not gaps.")
+    skip_rows: Names = _setting((), NAMES, "Data rows to set aside, such as 1,40-42.")
+    weight_column: str | None = _setting(None, _COLUMN, "The column that holds each row's weight, for trees.")
+    separator: str | None = _setting(None, _TEXT, "One character, tab or space.", "guessed")
+    header: bool | None = _setting(None, SWITCH, "Whether the first row names the columns.", "guessed")
+    skip_lines: int | None = _setting(None, _whole(0), "Lines of title above the table.", "guessed")
+    encoding: str | None = _setting(None, _TEXT, "The file's encoding, such as cp1252.", "guessed")
+    sheet: str | None = _setting(None, _TEXT, "A workbook's sheet, by name or number.", "the first with data")
+    decimal: str | None = _setting(None, _one_of("point", "comma"), "The decimal mark.", "guessed")
+    dates: str | None = _setting(None, _one_of("day-first", "month-first"), "How to read 01/02/2024.", "guessed")
+    all_columns: bool = _setting(False, SWITCH, "Leave no column out unless told to.")
+
+
+@dataclass(frozen=True)
+class Dividing(Group):
+    validation: float | str | None = _setting(None, _PART, "Rows that guide pruning.", "default")
+    test: float | str | None = _setting(None, _PART, "Rows that choose nothing and judge the result.", "default")
+
+
+@dataclass(frozen=True)
+class TreeSettings(Group):
+    criterion: str = _setting(
+        "entropy",
+        _one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random"),
+        "What ranks the splits. A regression tree uses the drop in variance.",
+    )
+    splits: str = _setting("binary", _one_of("binary", "multiway"), "Two groups of categories, or a branch each.")
+    order: str = _setting("best-first", _one_of("best-first", "depth-first"), "Which leaf is split next.")
+    max_depth: int | None = _setting(None, _whole(0), "The most splits between the root and a leaf.")
+    max_leaves: int | None = _setting(None, _whole(1), "The most leaves.")
+    min_split: int = _setting(2, _whole(1), "The fewest rows in a node that is split.")
+    min_leaf: int = _setting(1, _whole(1), "The fewest rows in a branch.")
+    min_gain: float | None = _setting(None, _NOT_NEGATIVE, "Split only where the gain is above this.")
+    significance: float | None = _setting(
+        None, _number("above 0 and at most 1", lambda p: 0 < p <= 1), "Split only where the p-value is below this."
+    )
+    balanced: bool = _setting(False, SWITCH, "Weigh rows so that every class counts the same.")
+    prune: str = _setting(
+        "auto", _one_of("auto", "none", "reduced-error", "cost-complexity", "pessimistic"), "How to prune."
+    )
+    prune_ties: str = _setting("prune", _one_of("prune", "keep"), "Splits that leave validation error equal.")
+    alpha: float | None = _setting(None, _NOT_NEGATIVE, "Cost-complexity: a leaf's price.", "cross-validated")
+    folds: int = _setting(10, _whole(2), "Cost-complexity: folds of cross-validation.")
+    standard_errors: float = _setting(1.0, _NOT_NEGATIVE, "Cost-complexity: take the smallest tree this near the best.")
+    confidence: float = _setting(
+        0.25, _number("above 0 and at most 0.5", lambda c: 0 < c <= 0.5), "Pessimistic: lower prunes more."
+    )
+
+
+@dataclass(frozen=True)
+class KnnSettings(Group):
+    k: int | str = _setting("auto", _K, "How many neighbours vote.")
+    metric: str | None = _setting(
+        None,
+        _one_of("euclidean", "manhattan", "chebyshev", "minkowski", "hamming", "cosine"),
+        "The distance: Euclidean, unless k is auto and another does better.",
+        "auto",
+    )
+    p: float = _setting(3.0, _number("from 1 to 100", lambda p: 1 <= p <= 100), "The power of the Minkowski metric.")
+    weights: str | None = _setting(
+        None, _one_of("uniform", "distance"), "Votes: uniform, unless k is auto and 1/distance does better.", "auto"
+    )
+    scale: str = _setting("auto", _one_of("auto", "none", "range", "standard", "robust"), "How numbers are scaled.")
+    ties: str = _setting("all", _one_of("all", "first"), "All rows tied with the k-th vote, or only the earliest.")
+    search: str = _setting("auto", _one_of("auto", "scan", "kd-tree", "approximate"), "How neighbours are found.")
+
+
+@dataclass(frozen=True)
+class Settings(Group):
+    reading: Reading = Reading()
+    dividing: Dividing = Dividing()
+    tree: TreeSettings = TreeSettings()
+    knn: KnnSettings = KnnSettings()
+    seed: int = _setting(0, _whole(0), "Seeds everything random.")
+
+    def changed(self, changes: Mapping[str, Any]) -> Self:
+        """With settings changed by their own names, whichever group they are in."""
+        if unknown := changes.keys() - SETTINGS.keys():
+            raise HedgerowError(f"There is no setting called {min(unknown)}.")
+        groups: dict[str, Any] = {
+            name: replace(getattr(self, name), **{key: changes[key] for key in names_in(group) if key in changes})
+            for name, group in GROUPS.items()
+        }
+        return replace(self, **groups, seed=changes.get("seed", self.seed))
+
+    def value(self, name: str) -> Any:
+        return next(getattr(part, name) for part in [self, *map(vars(self).get, GROUPS)] if hasattr(part, name))
+
+
+GROUPS: dict[str, type[Group]] = {"reading": Reading, "dividing": Dividing, "tree": TreeSettings, "knn": KnnSettings}
+SETTINGS = {each.name: each for group in [*GROUPS.values(), Settings] for each in fields(group) if each.metadata}
+TEXTBOOK: dict[str, Any] = {
+    "validation": 0.0,
+    "test": 0.0,
+    "all_columns": True,
+    "splits": "multiway",
+    "min_gain": 0.0,
+    "prune": "none",
+    "scale": "none",
+    "metric": "euclidean",
+    "weights": "uniform",
+    "ties": "first",
+}
+
+
+def names_in(group: type[Group]) -> list[str]:
+    return [each.name for each in fields(group) if each.metadata]
+
+
+def label(name: str) -> str:
+    return name.replace("_", "-")
+
+
+def parse_setting(name: str, text: str) -> Any:
+    """A setting's value from what someone typed."""
+    setting = SETTINGS[name]
+    values: Values = setting.metadata["values"]
+    if values is NAMES:
+        return tuple(filter(None, (part.strip() for part in text.split(";"))))
+    if setting.default is None and text in ("", setting.metadata["unset"]) and values is not _COLUMN:
+        return None
+    try:
+        return values.parse(text) if text else setting.default
+    except ValueError:
+        raise HedgerowError(f"{label(name)} must be {values.wanted}, not {text!r}.") from None

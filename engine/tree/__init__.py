@@ -1,0 +1,1 @@
+"""Decision trees: the Tree value, and growing, pruning and explaining one."""

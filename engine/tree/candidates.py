@@ -1,0 +1,203 @@
+"""The splits on offer at one node, and the measuring of a split that someone chose."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.schema import Schema
+from engine.errors import HedgerowError
+from engine.runtime.threads import share_range
+from engine.tree.growing import group_lines
+from engine.tree.kernels import criteria, search
+from engine.tree.kernels import layout as at
+from engine.tree.kernels.layout import Node, Scratch
+from engine.tree.model import Nodes, Tree
+from engine.tree.significance import split_p_values
+from engine.tree.split import Split, thresholds_between
+from engine.tree.training import Training
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    split: Split
+    criterion: str
+    gain: float  # the criterion's value; like `impurities`, in the target's own units
+    stump: Tree  # the node and its branches
+    impurities: Floats  # of the stump's nodes
+    tied: bool = False
+
+    @property
+    def remaining(self) -> float:
+        """The impurity left after the split, such as H(Y|X)."""
+        return float(self.impurities[1:] @ self.stump.weight[1:] / self.stump.weight[0])
+
+
+class Cuts(NamedTuple):
+    """Every threshold of a column, each with its gaps on the better side."""
+
+    column: int
+    threshold: Floats
+    gain: Floats
+    gap_branch: Ints
+    rows_first: Ints
+    best: Ints  # the places of those that tie for the most gain
+
+    def split(self, index: int) -> Split:
+        return Split(self.column, float(self.threshold[index]), (), int(self.gap_branch[index]))
+
+
+class NodeSearch:
+    """One node's training rows, sorted once for all the questions asked of it."""
+
+    def __init__(self, training: Training, tree: Tree, node: int, sort: bool = True) -> None:
+        self.training, self.tree, self.node = training, tree, node
+        ends, below = tree.route(training.examples.table), tree.subtree(node)
+        self.lines, self.table = training.lines(np.flatnonzero((ends >= below.start) & (ends < below.stop)), sort)
+
+    def _in_own_units(self, score: Floats | float) -> Floats:
+        with np.errstate(over="ignore"):
+            return np.asarray(score) * self.tree.unit * self.tree.unit
+
+    def _prepared(self) -> tuple[Scratch, Node]:
+        rows, lines = len(self.table), self.lines
+        scratch, totals = self.training.scratch(rows), np.empty(self.training.totals_width)
+        describe, name = criteria.describe.sized(3 * rows), int(self.tree.names[self.node])
+        return scratch, describe(self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, name, totals)[0]
+
+    @cached_property
+    def _summary(self) -> Node:
+        return self._prepared()[1]
+
+    @property
+    def impurity(self) -> float:
+        return float(self._in_own_units(self._summary.impurity))
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        """Each column's best split, best first. A column that cannot separate the rows has none."""
+        if not len(self.table):
+            return []
+        rules, find = self.training.rules(), search.search.sized(6 * self.table.size)
+
+        def search_columns(first: int, last: int) -> list[tuple[float, Split]]:
+            scratch, node = self._prepared()
+            found = (find(rules, self.lines, scratch, node, column, column + 1, False) for column in range(first, last))
+            return [(each.score, self._split_of(each, scratch)) for each in found if each.column >= 0]
+
+        steps = 8 * self.table.size
+        scored = [each for part in share_range(search_columns, self.table.shape[1], steps, "Searching") for each in part]
+        scored.sort(key=lambda each: -each[0])
+        levels: list[list[tuple[float, Split]]] = []
+        for each in scored:
+            if not levels or each[0] < levels[-1][0][0] - self._summary.tolerance:
+                levels.append([])
+            levels[-1].append(each)
+        ranked = [(*each, len(level) > 1) for level in levels for each in sorted(level, key=lambda e: e[1].column)]
+
+        def measure_range(first: int, last: int) -> list[Candidate]:
+            return [replace(self.measure(split, score=score), tied=tied) for score, split, tied in ranked[first:last]]
+
+        return [each for part in share_range(measure_range, len(ranked), steps, "Searching") for each in part]
+
+    def _values_at(self, column: int, positions: Ints) -> Floats:
+        return self.table[self.lines.keys[column, positions] >> at.ROW_SHIFT & at.ROW_MASK, column]
+
+    def _split_of(self, found: search.Found, scratch: Scratch) -> Split:
+        column, field = int(found.column), self.tree.schema.features[found.column]
+        has_gaps = self.lines.keys[column, -1] >> at.RANK_SHIFT == at.GAP_RANK
+        if not field.is_nominal:
+            values = self._values_at(column, np.arange(found.position, found.position + 2))
+            threshold = float(thresholds_between(values[:1], values[1:], field)[0])
+            return Split(column, threshold, (), 1 - int(found.gaps_first) if has_gaps else -1)
+        if self.training.settings.splits == "multiway":
+            return self.multiway(column)
+        codes, branch = scratch.codes[[at.BEST_CODE, at.BEST_GROUP], : found.position]
+        groups = tuple(tuple(codes[(branch == side) & (codes != at.GAP_RANK)].tolist()) for side in (0, 1))
+        return Split(column, groups=groups, gap_branch=int(branch[-1]) if has_gaps else -1)
+
+    def multiway(self, column: int) -> Split:
+        groups = tuple((code,) for code in self.training.domains[column].tolist())
+        if np.isnan(self.table[:, column]).any():
+            return Split(column, groups=(*groups, ()), gap_branch=len(groups))
+        return Split(column, groups=groups)
+
+    def categories(self, column: int) -> tuple[Floats, Floats]:
+        """The column's values in this node, a gap last, and the totals of each."""
+        values = np.unique(self.table[:, column])
+        codes = [(int(code),) if not math.isnan(code) else () for code in values]
+        split = Split(column, groups=tuple(codes), gap_branch=len(codes) - 1 if not codes[-1] else -1)
+        branch = np.searchsorted(values, self.table[:, column]).astype(np.int32)
+        return values, self._measured(split, branch, self.training.criterion, None).stump.nodes.totals[1:]
+
+    def cuts(self, column: int) -> Cuts:
+        scratch, node = self._prepared()
+        scratch.cuts[:] = -np.inf
+        rules = self.training.rules()._replace(min_leaf=1)
+        search.search.sized(20 * len(self.table))(rules, self.lines, scratch, node, column, column + 1, True)
+        gaps_first = scratch.cuts[1] > scratch.cuts[0] + node.tolerance
+        scores = np.where(gaps_first, scratch.cuts[1], scratch.cuts[0])
+        positions = np.flatnonzero(scores > -np.inf)
+        scores, gaps_first = scores[positions], gaps_first[positions]
+        low, high = self._values_at(column, positions), self._values_at(column, positions + 1)
+        gaps = int(np.count_nonzero(np.isnan(self.table[:, column])))
+        return Cuts(
+            column,
+            thresholds_between(low, high, self.tree.schema.features[column]),
+            self._in_own_units(scores),
+            1 - gaps_first.astype(np.int64) if gaps else np.full(len(positions), -1),
+            positions + 1 + gaps * gaps_first,
+            np.flatnonzero(scores >= scores.max(initial=0) - node.tolerance),
+        )
+
+    def own(self, split: Split) -> Candidate:
+        """Measure a split that may not have been made for these rows, placing gaps and other categories."""
+        values = self.table[:, split.column]
+        has_gaps = bool(np.isnan(values).any())
+        if split.groups:
+            present = set(np.unique(values[~np.isnan(values)]).astype(np.int64).tolist())
+            unplaced = present.difference(*split.groups)
+            if split.branches > 2:
+                extra = (*((code,) for code in sorted(unplaced)), *[()] * (has_gaps and split.gap_branch < 0))
+                gap_branch = len(split.groups) + len(extra) - 1 if has_gaps and split.gap_branch < 0 else split.gap_branch
+                split = Split(split.column, groups=(*split.groups, *extra), gap_branch=gap_branch)
+            else:
+                split = replace(split, groups=(split.groups[0], tuple(sorted({*split.groups[1], *unplaced}))))
+        sides = [-1] if not has_gaps else [split.gap_branch] if split.gap_branch >= 0 else [1, 0]
+        measured = [self.measure(replace(split, gap_branch=side)) for side in sides] if len(values) else []
+        dividing = [each for each in measured if np.count_nonzero(each.stump.nodes.rows[1:]) > 1]
+        if not dividing:
+            raise HedgerowError("That split sends every row here the same way. Choose one that divides them.")
+        return max(dividing, key=lambda each: each.gain)
+
+    def measure(self, split: Split, criterion: str | None = None, score: float | None = None) -> Candidate:
+        schema, blank = self.tree.schema, np.zeros(split.branches + 1, np.int64)
+        alone = Schema((schema.features[split.column],), schema.target)
+        router = Tree(alone, Nodes.stump(replace(split, column=0), 0.0, 0, blank, np.zeros((len(blank), 1))))
+        branch = (router.route(self.table[:, split.column : split.column + 1]) - 1).astype(np.int32)
+        return self._measured(split, branch, criterion or self.training.criterion, score)
+
+    def _measured(self, split: Split, branch: np.typing.NDArray[np.int32], criterion: str, score: float | None) -> Candidate:
+        rows = np.bincount(branch, minlength=split.branches)
+        line, ends = self.lines.keys[-1:].copy(), np.cumsum(rows)
+        group_lines(line, branch, ends)
+        totals, impurities = np.empty((len(rows) + 1, self.training.totals_width)), np.empty(len(rows) + 1)
+        rules, scratch = self.training.rules(criterion), self.training.scratch(len(branch))
+        measured = criteria.measure.sized(6 * len(branch))(rules, self.lines, scratch, line[0], ends, totals, impurities)
+        score = float(measured if score is None else score)
+        totals[-1] = self.tree.nodes.totals[self.node]
+        nodes = Nodes.stump(split, score, 0, np.r_[len(branch), rows], np.roll(totals, 1, axis=0))
+        stump, gain = replace(self.tree, nodes=nodes), float(self._in_own_units(score))
+        return Candidate(split, criterion, gain, stump, self._in_own_units(np.roll(impurities, 1)))
+
+    def p_value(self, candidate: Candidate) -> float:
+        return float(split_p_values(candidate.stump, self.training.rows_per_weight)[0])
+
+
+def with_split(tree: Tree, node: int, candidate: Candidate) -> Tree:
+    """The tree with this split at the node, in place of whatever was below it."""
+    nodes = candidate.stump.nodes
+    return tree.grafted(replace(nodes, depth=nodes.depth + tree.nodes.depth[node]), np.full(len(nodes.depth), node))

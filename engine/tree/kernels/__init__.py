@@ -1,0 +1,1 @@
+"""The compiled loops of trees: free functions over arrays that the caller allocates."""

@@ -1,0 +1,53 @@
+"""Numbers and lists as people write them."""
+
+import difflib
+import math
+from collections.abc import Iterable, Sequence
+
+
+def exact(number: float) -> str:
+    """The shortest text that reads back as this very number."""
+    text = repr(float(number) + 0.0).removesuffix(".0")
+    return text.replace("e-0", "e-").replace("e+", "e")
+
+
+def brief(number: float, digits: int = 4) -> str:
+    """Rounded for reading, but never by dropping digits before the point."""
+    if not math.isfinite(number):
+        return str(number)
+    before_point = len(str(int(abs(number)))) if abs(number) < 1e15 else 0
+    return exact(float(f"{number:.{max(digits, before_point)}g}"))
+
+
+def fixed(number: float) -> str:
+    """Four decimals, unless they would hide a small number or swamp a large one."""
+    return f"{number + 0.0:.4f}" if number == 0 or 5e-5 <= abs(number) < 1e7 else brief(number, 5)
+
+
+def percent(fraction: float) -> str:
+    """Only a true 0 or 1 prints as 0.0% or 100.0%."""
+    decimals = 1
+    while 0 < fraction < 1 and float(f"{fraction * 100:.{decimals}f}") in (0, 100) and decimals < 9:
+        decimals += 1
+    return f"{fraction:.{decimals}%}"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6, last: str = "and") -> str:
+    if len(items) > most:
+        return f"{', '.join(items[: most - 1])} {last} {len(items) - most + 1:,} more"
+    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def quoted(text: str, most: int = 40) -> str:
+    return f'"{text}"' if len(text) <= most else f'"{text[: most - 1]}…"'
+
+
+def suggestion(name: str, choices: Iterable[str]) -> str:
+    """What to say after "there is no such name"."""
+    known = list(choices)
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"Did you mean {quoted(close[0])}?" if close else f"Choose from {listed(known, 12, 'or')}."
