@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats
+from engine.arrays import Flags, Floats
 from engine.data import notation
 from engine.data.raw import as_text
 from engine.data.schema import Field, in_label_order
@@ -101,7 +101,7 @@ class _Texts:
     def by_row(self, values: Floats) -> Floats:
         return values[self.cells.cast(pl.Enum(self.written)).to_physical().to_numpy()]
 
-    def examples(self, which: np.typing.NDArray[np.bool_]) -> str:
+    def examples(self, which: Flags) -> str:
         places = sorted(np.flatnonzero(which).tolist(), key=lambda place: -self.counts[place])
         shown = [f"{quoted(self.text[place], 24)} (row {(self.cells == self.written[place]).arg_max() + 1:,})" for place in places[:3]]  # type: ignore[operator]
         return ", ".join(shown) + (", …" if len(places) > 3 else "")
@@ -159,7 +159,7 @@ def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> C
     return replace(column, notes=tuple(notes), doubt=doubt, decimal=numbers.evidence)
 
 
-def _is_numeric(texts: _Texts, values: Floats, strays: np.typing.NDArray[np.bool_]) -> bool:
+def _is_numeric(texts: _Texts, values: Floats, strays: Flags) -> bool:
     """Words among numbers are strays if they are rare, or if they are a few words among many numbers."""
     parsed = ~np.isnan(values)
     numbers, words, distinct = texts.counts[parsed].sum(), texts.counts[strays].sum(), len(np.unique(values[parsed]))
@@ -171,7 +171,7 @@ def _is_numeric(texts: _Texts, values: Floats, strays: np.typing.NDArray[np.bool
     return bool(words <= 0.2 * numbers or (strays.sum() <= 3 and words <= 2 * numbers))
 
 
-def _stray_note(name: str, texts: _Texts, strays: np.typing.NDArray[np.bool_], wanted: str) -> tuple[str, ...]:
+def _stray_note(name: str, texts: _Texts, strays: Flags, wanted: str) -> tuple[str, ...]:
     if not strays.any():
         return ()
     return (

@@ -14,7 +14,6 @@ FILE_SETTINGS = ("separator", "header", "skip_lines", "encoding", "sheet", "deci
 
 
 def read_file(path: str, options: Reading) -> RawTable:
-    report("Reading", 0.0)
     return read_content(read_bytes(path), source_name(path), options)
 
 

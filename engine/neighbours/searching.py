@@ -78,7 +78,7 @@ class Searcher:
         method = method or self._choose(k, len(points))
         gauged: float | None = index.count
         if min(k, index.count) > _LARGEST_SHORTLIST:
-            everyone = np.arange(index.count, dtype=np.int32)[None]
+            everyone = np.arange(index.count, dtype=np.int32).reshape(1, -1)
             self._settle(points, k, consume, 1, lambda start, end: everyone)
             method = "scan"
         elif method == "approximate":

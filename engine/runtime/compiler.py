@@ -4,7 +4,9 @@ import hashlib
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -18,6 +20,7 @@ R = TypeVar("R")
 
 # Kernels allocate nothing, so they do without Numba's reference counting and its atomic operations.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_compiled_only = ContextVar("compiled_only", default=False)
 _lock = threading.RLock()
 _unregistered: list[tuple[Callable[..., Any], bool]] = []
 
@@ -45,7 +48,7 @@ class Kernel(Generic[P, R]):
         """The best way to run a job that would take the interpreter about `steps` microseconds."""
         if self.compiled is not None:
             return self.compiled
-        return self._interpret if _should_interpret(self, steps) else self._compile
+        return self._interpret if not _compiled_only.get() and _should_interpret(self, steps) else self._compile
 
     def is_cached(self) -> bool:
         return any(cache_folder().glob(f"*/*.{self.source.__name__}-*.nbi"))
@@ -75,6 +78,15 @@ def interpret_when(policy: Policy = _never) -> None:
     """Choose which jobs run uncompiled while their kernel is not loaded. By default none does."""
     global _should_interpret
     _should_interpret = policy
+
+
+@contextmanager
+def compiled_only() -> Iterator[None]:
+    token = _compiled_only.set(True)
+    try:
+        yield
+    finally:
+        _compiled_only.reset(token)
 
 
 @cache

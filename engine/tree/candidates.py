@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Int32s, Ints
 from engine.data.schema import Schema
 from engine.errors import HedgerowError
 from engine.runtime.threads import share_range
@@ -29,6 +29,7 @@ class Candidate:
     stump: Tree  # the node and its branches
     impurities: Floats  # of the stump's nodes
     tied: bool = False
+    allowed: bool = True  # by the smallest leaf size, which holds the algorithm but not the hand
 
     @property
     def remaining(self) -> float:
@@ -53,20 +54,23 @@ class Cuts(NamedTuple):
 class NodeSearch:
     """One node's training rows, sorted once for all the questions asked of it."""
 
-    def __init__(self, training: Training, tree: Tree, node: int, sort: bool = True) -> None:
-        self.training, self.tree, self.node = training, tree, node
-        ends, below = tree.route(training.examples.table), tree.subtree(node)
-        self.lines, self.table = training.lines(np.flatnonzero((ends >= below.start) & (ends < below.stop)), sort)
+    def __init__(self, training: Training, rows: Ints, name: int = 0, sort: bool = True) -> None:
+        self.training, self.rows, self.name, self.schema = training, rows, name, training.examples.schema
+        self.lines, self.table = training.lines(rows, sort)
+
+    @classmethod
+    def at(cls, training: Training, tree: Tree, node: int, sort: bool = True) -> Self:
+        return cls(training, tree.rows_at(node, training.examples.table), int(tree.names[node]), sort)
 
     def _in_own_units(self, score: Floats | float) -> Floats:
         with np.errstate(over="ignore"):
-            return np.asarray(score) * self.tree.unit * self.tree.unit
+            return np.asarray(score) * self.training.unit * self.training.unit
 
     def _prepared(self) -> tuple[Scratch, Node]:
         rows, lines = len(self.table), self.lines
         scratch, totals = self.training.scratch(rows), np.empty(self.training.totals_width)
-        describe, name = criteria.describe.sized(3 * rows), int(self.tree.names[self.node])
-        return scratch, describe(self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, name, totals)[0]
+        describe = criteria.describe.sized(3 * rows)
+        return scratch, describe(self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, self.name, totals)[0]
 
     @cached_property
     def _summary(self) -> Node:
@@ -81,33 +85,35 @@ class NodeSearch:
         """Each column's best split, best first. A column that cannot separate the rows has none."""
         if not len(self.table):
             return []
-        rules, find = self.training.rules(), search.search.sized(6 * self.table.size)
-
-        def search_columns(first: int, last: int) -> list[tuple[float, Split]]:
-            scratch, node = self._prepared()
-            found = (find(rules, self.lines, scratch, node, column, column + 1, False) for column in range(first, last))
-            return [(each.score, self._split_of(each, scratch)) for each in found if each.column >= 0]
-
-        steps = 8 * self.table.size
-        scored = [each for part in share_range(search_columns, self.table.shape[1], steps, "Searching") for each in part]
-        scored.sort(key=lambda each: -each[0])
-        levels: list[list[tuple[float, Split]]] = []
-        for each in scored:
-            if not levels or each[0] < levels[-1][0][0] - self._summary.tolerance:
+        parts = share_range(self._search_columns, self.table.shape[1], 8 * self.table.size, "Searching")
+        found = sorted((each for part in parts for each in part), key=lambda each: (not each[1].allowed, -each[0]))
+        levels: list[list[Candidate]] = []
+        level_score = math.inf
+        for score, candidate in found:
+            if not levels or candidate.allowed != levels[-1][0].allowed or score < level_score - self._summary.tolerance:
                 levels.append([])
-            levels[-1].append(each)
-        ranked = [(*each, len(level) > 1) for level in levels for each in sorted(level, key=lambda e: e[1].column)]
+                level_score = score
+            levels[-1].append(candidate)
+        in_order = (sorted(level, key=lambda each: each.split.column) for level in levels)
+        return [replace(each, tied=len(level) > 1) for level in in_order for each in level]
 
-        def measure_range(first: int, last: int) -> list[Candidate]:
-            return [replace(self.measure(split, score=score), tied=tied) for score, split, tied in ranked[first:last]]
-
-        return [each for part in share_range(measure_range, len(ranked), steps, "Searching") for each in part]
+    def _search_columns(self, first: int, last: int) -> list[tuple[float, Candidate]]:
+        rules, find = self.training.rules(), search.search.sized(6 * self.table.size)
+        (scratch, node), scored = self._prepared(), []
+        for column in range(first, last):
+            for min_leaf in sorted({rules.min_leaf, 1}, reverse=True):
+                found = find(rules._replace(min_leaf=min_leaf), self.lines, scratch, node, column, column + 1, False)
+                if found.column >= 0:
+                    candidate = self.measure(self._split_of(found, scratch), score=found.score)
+                    scored.append((found.score, replace(candidate, allowed=min_leaf == rules.min_leaf)))
+                    break
+        return scored
 
     def _values_at(self, column: int, positions: Ints) -> Floats:
         return self.table[self.lines.keys[column, positions] >> at.ROW_SHIFT & at.ROW_MASK, column]
 
     def _split_of(self, found: search.Found, scratch: Scratch) -> Split:
-        column, field = int(found.column), self.tree.schema.features[found.column]
+        column, field = int(found.column), self.schema.features[found.column]
         has_gaps = self.lines.keys[column, -1] >> at.RANK_SHIFT == at.GAP_RANK
         if not field.is_nominal:
             values = self._values_at(column, np.arange(found.position, found.position + 2))
@@ -146,7 +152,7 @@ class NodeSearch:
         gaps = int(np.count_nonzero(np.isnan(self.table[:, column])))
         return Cuts(
             column,
-            thresholds_between(low, high, self.tree.schema.features[column]),
+            thresholds_between(low, high, self.schema.features[column]),
             self._in_own_units(scores),
             1 - gaps_first.astype(np.int64) if gaps else np.full(len(positions), -1),
             positions + 1 + gaps * gaps_first,
@@ -174,13 +180,15 @@ class NodeSearch:
         return max(dividing, key=lambda each: each.gain)
 
     def measure(self, split: Split, criterion: str | None = None, score: float | None = None) -> Candidate:
-        schema, blank = self.tree.schema, np.zeros(split.branches + 1, np.int64)
+        return self._measured(split, self.branch_of(split), criterion or self.training.criterion, score)
+
+    def branch_of(self, split: Split) -> Int32s:
+        schema, blank = self.schema, np.zeros(split.branches + 1, np.int64)
         alone = Schema((schema.features[split.column],), schema.target)
         router = Tree(alone, Nodes.stump(replace(split, column=0), 0.0, 0, blank, np.zeros((len(blank), 1))))
-        branch = (router.route(self.table[:, split.column : split.column + 1]) - 1).astype(np.int32)
-        return self._measured(split, branch, criterion or self.training.criterion, score)
+        return (router.route(self.table[:, split.column : split.column + 1]) - 1).astype(np.int32)
 
-    def _measured(self, split: Split, branch: np.typing.NDArray[np.int32], criterion: str, score: float | None) -> Candidate:
+    def _measured(self, split: Split, branch: Int32s, criterion: str, score: float | None) -> Candidate:
         rows = np.bincount(branch, minlength=split.branches)
         line, ends = self.lines.keys[-1:].copy(), np.cumsum(rows)
         group_lines(line, branch, ends)
@@ -188,10 +196,15 @@ class NodeSearch:
         rules, scratch = self.training.rules(criterion), self.training.scratch(len(branch))
         measured = criteria.measure.sized(6 * len(branch))(rules, self.lines, scratch, line[0], ends, totals, impurities)
         score = float(measured if score is None else score)
-        totals[-1] = self.tree.nodes.totals[self.node]
         nodes = Nodes.stump(split, score, 0, np.r_[len(branch), rows], np.roll(totals, 1, axis=0))
-        stump, gain = replace(self.tree, nodes=nodes), float(self._in_own_units(score))
+        stump, gain = Tree(self.schema, nodes, self.training.unit), float(self._in_own_units(score))
         return Candidate(split, criterion, gain, stump, self._in_own_units(np.roll(impurities, 1)))
+
+    def other_scores(self, candidate: Candidate) -> dict[str, float]:
+        """What the other criteria make of the same split."""
+        names = [] if self.schema.is_regression else ["entropy", "gini", "gain-ratio", "error", "marshall"]
+        branch = self.branch_of(candidate.split)
+        return {name: self._measured(candidate.split, branch, name, None).gain for name in names if name != candidate.criterion}
 
     def p_value(self, candidate: Candidate) -> float:
         return float(split_p_values(candidate.stump, self.training.rows_per_weight)[0])

@@ -1,4 +1,4 @@
-"""Choosing the price of a leaf for cost-complexity pruning, from training rows alone."""
+"""The error of cost-complexity pruning at any price of a leaf, estimated from training rows alone."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -15,38 +15,57 @@ from engine.tree.training import Training
 
 # More held-out rows than this would hardly sharpen the estimate, so a large table runs only some of its folds.
 ENOUGH_HELD_OUT = 50_000
+# What `--prune auto` asks of a leaf: a drop in training error of this many standard errors.
+LEAF_PRICE = 0.3
 
 
 class Validated(NamedTuple):
-    """For each tree of a cost-complexity sequence, in the tree's unit."""
+    """For each tree of a cost-complexity sequence, largest first, in the tree's unit."""
 
     error: Floats
     standard_error: Floats
-    best: int
-    chosen: int
-    folds: int
+
+    @property
+    def best(self) -> int:
+        return self.within(0.0)[1]
+
+    def within(self, standard_errors: float) -> tuple[int, int]:
+        """The largest and smallest trees that are this near to the best."""
+        slack = 1e-9 * self.error.max()
+        best = np.flatnonzero(self.error <= self.error.min() + slack)[-1]
+        near = np.flatnonzero(self.error <= self.error[best] + standard_errors * self.standard_error[best] + slack)
+        return int(near[0]), int(near[-1])
+
+    def automatic_choice(self, links: WeakestLinks) -> int:
+        """The lowest point of a noisy curve is itself noisy, so a price chooses, and the curve only bounds it."""
+        priced = int(np.searchsorted(links.alpha, LEAF_PRICE * self.standard_error[self.best], side="right")) - 1
+        largest, smallest = self.within(1.0)
+        return min(max(priced, largest), smallest)
 
 
-def cross_validate(training: Training, links: WeakestLinks) -> Validated:
-    """Grow a tree in each fold, and prune it at the middle of each tree's range of alpha."""
-    examples, settings = training.examples, training.settings
-    probes = np.append(np.sqrt(links.alpha[:-1] * links.alpha[1:]), np.inf)
-    folds = min(settings.folds, len(examples))
-    fold_of = assign_folds(examples.targets, folds, training.seed)
-    runs = min(folds, -(-ENOUGH_HELD_OUT * folds // len(examples))) if len(probes) > 1 else 0
-    loss, squares, weight, rows = np.zeros(len(probes)), np.zeros(len(probes)), 0.0, 0
-    for fold in range(runs):
-        with stage("Cross-validating", fold, runs):
-            tree = grow(replace(training, examples=examples.take(np.flatnonzero(fold_of != fold))))
-        held_out, rescale = examples.take(np.flatnonzero(fold_of == fold)), (tree.unit / training.unit) ** 2
-        own = weakest_links(tree)
-        cuts_made = own.cuts_at(probes / rescale)
-        first, second = (losses.after_cuts(own.cuts)[cuts_made] for losses in losses_on(tree, held_out))
-        loss, squares = loss + first * rescale, squares + second * rescale**2
-        weight, rows = weight + held_out.total_weight, rows + len(held_out)
-    error = loss / (weight or 1)
-    standard_error = np.sqrt(np.maximum(squares / (weight or 1) - error**2, 0) / (rows or 1))
-    slack = 1e-9 * error.max()
-    best = int(np.flatnonzero(error <= error.min() + slack)[-1])
-    near = error <= error[best] + settings.standard_errors * standard_error[best] + slack
-    return Validated(error, standard_error, best, int(np.flatnonzero(near)[-1]), runs)
+class Folds:
+    """A tree grown in each fold, kept only as its held-out losses after each weakest link is cut."""
+
+    def __init__(self, training: Training) -> None:
+        examples, self.weight, self.rows = training.examples, 0.0, 0
+        folds = min(training.settings.folds, len(examples))
+        fold_of = assign_folds(examples.targets, folds, training.seed)
+        self.count = min(folds, -(-ENOUGH_HELD_OUT * folds // len(examples))) if folds > 1 else 0
+        self._curves: list[tuple[WeakestLinks, float, Floats]] = []
+        for fold in range(self.count):
+            with stage("Cross-validating", fold, self.count):
+                tree = grow(replace(training, examples=examples.take(np.flatnonzero(fold_of != fold))))
+            held_out, rescale = examples.take(np.flatnonzero(fold_of == fold)), (tree.unit / training.unit) ** 2
+            links = weakest_links(tree)
+            losses, squares = (each.after_cuts(links.cuts) for each in losses_on(tree, held_out))
+            self._curves.append((links, rescale, np.array([losses * rescale, squares * rescale**2])))
+            self.weight, self.rows = self.weight + held_out.total_weight, self.rows + len(held_out)
+
+    def validate(self, links: WeakestLinks) -> Validated:
+        """Each tree of the sequence stands for the geometric middle of its range of alpha."""
+        probes = np.append(np.sqrt(links.alpha[:-1] * links.alpha[1:]), np.inf)
+        sums = np.zeros((2, len(probes)))
+        for own, rescale, curves in self._curves:
+            sums += curves[:, own.cuts_at(probes / rescale)]
+        error, mean_square = sums / (self.weight or 1)
+        return Validated(error, np.sqrt(np.maximum(mean_square - error**2, 0) / (self.rows or 1)))

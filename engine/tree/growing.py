@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints, offsets
+from engine.arrays import Flags, Floats, Int32s, Ints, offsets
 from engine.tree.kernels import layout as at
 from engine.tree.kernels import partition, sequences
 from engine.tree.kernels.layout import Grown, Lines
@@ -138,7 +138,7 @@ def _lines_by_leaf(training: Training, tree: Tree, leaves: Ints) -> tuple[Lines,
     return lines, table, bounds
 
 
-def group_lines(keys: Ints, branch: np.typing.NDArray[np.int32], ends: Ints) -> None:
+def group_lines(keys: Ints, branch: Int32s, ends: Ints) -> None:
     """Reorder whole lines so that the rows of each branch are together."""
     rows = keys.shape[1]
     spare = np.empty(rows + len(ends), np.int64)

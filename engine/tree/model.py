@@ -1,5 +1,6 @@
 """The Tree value: flat arrays with the nodes in outline order, so that a subtree is a range."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -52,8 +53,9 @@ class Nodes:
         entries = spans(offsets(self.group_size)[which], self.group_size[which].astype(np.int64))
         return Nodes(**taken, groups=self.groups[entries])
 
-    def followed_by(self, other: "Nodes") -> "Nodes":
-        return Nodes(*(np.concatenate([getattr(self, f.name), getattr(other, f.name)]) for f in fields(self)))
+    @classmethod
+    def joined(cls, runs: Sequence["Nodes"]) -> "Nodes":
+        return cls(*(np.concatenate([getattr(run, each.name) for run in runs]) for each in fields(cls)))
 
     def without_splits_at(self, cut: Flags) -> "Nodes":
         return replace(
@@ -235,6 +237,11 @@ class Tree:
             share_range(route_range, len(table), steps)
         return ends
 
+    def rows_at(self, node: int, table: Floats) -> Ints:
+        """The rows that reach a node."""
+        ends, below = self.route(table), self.subtree(node)
+        return np.flatnonzero((ends >= below.start) & (ends < below.stop))
+
     def predict(self, table: Floats) -> Floats:
         return self.prediction[self.route(table)]
 
@@ -254,4 +261,4 @@ class Tree:
         kept = np.flatnonzero(~gone)
         order = np.argsort(np.concatenate([kept, origin]), kind="stable")
         sources = np.concatenate([kept, len(self) + np.arange(len(origin))])
-        return replace(self, nodes=self.nodes.followed_by(subtrees).take(sources[order]))
+        return replace(self, nodes=Nodes.joined([self.nodes, subtrees]).take(sources[order]))

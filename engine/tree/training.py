@@ -14,6 +14,7 @@ from engine.settings import TreeSettings
 from engine.tree.kernels import layout, ranking
 from engine.tree.kernels.layout import Lines, Rules, Scratch
 
+MANY_CATEGORIES = 16
 CRITERIA = {
     "entropy": layout.ENTROPY,
     "gini": layout.GINI,
@@ -62,7 +63,6 @@ class Training:
             int(settings.min_split),
             min(int(settings.min_leaf), limits.ROWS),
             -math.inf if settings.min_gain is None else settings.min_gain / self.unit / self.unit,
-            self.charges_choice,
             int(self.seed),
         )
 
@@ -71,12 +71,24 @@ class Training:
         return np.array([field.is_nominal for field in self.examples.schema.features], bool)
 
     @cached_property
+    def charged(self) -> Flags:
+        """The columns with so many categories among the training rows that some division fits by luck."""
+        charged = np.zeros(len(self._nominal), bool)
+        for column, field in enumerate(self.examples.schema.features if self.charges_choice else ()):
+            if field.is_nominal and len(field.categories) > MANY_CATEGORIES:
+                charged[column] = len(self._codes_in(column)) > MANY_CATEGORIES
+        return charged
+
+    def _codes_in(self, column: int) -> Ints:
+        codes = self.examples.table[:, column]
+        return np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
+
+    @cached_property
     def domains(self) -> list[Ints]:
         """For each column, the categories that get a branch in a multiway split: those of the training rows."""
         domains = [np.arange(0)] * len(self._nominal)
         for column in np.flatnonzero(self._nominal) if self.settings.splits == "multiway" else ():
-            codes = self.examples.table[:, column]
-            domains[column] = np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
+            domains[column] = self._codes_in(int(column))
         return domains
 
     @property
@@ -100,6 +112,7 @@ class Training:
         return Lines(
             keys,
             self._nominal,
+            self.charged,
             examples.targets / self.unit if self.is_regression else nothing,
             nothing if examples.weights is None else np.array(examples.weights),
             n_log_n,
@@ -131,6 +144,11 @@ class Training:
             sums=_private(4, branches + 1),
             ends=_private(branches).view(np.int64),
         )
+
+
+def prepare(examples: Examples, settings: TreeSettings, seed: int) -> Training:
+    counted = examples.that_count()
+    return Training(counted.balanced_like(counted) if settings.balanced else counted, settings, seed)
 
 
 def _private(*shape: int) -> Floats:

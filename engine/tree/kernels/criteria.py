@@ -194,5 +194,11 @@ def _measure(
     return score(rules, lines.n_log_n, node, scratch.table[: len(ends)], ends[0])
 
 
+def _masses(rules: Rules, n_log_n: Floats, tallies: Floats, out: Floats) -> None:
+    for node in range(len(out)):
+        out[node] = mass(rules, n_log_n, tallies[node])
+
+
+masses = Kernel(_masses)
 describe = Kernel(_describe)
 measure = Kernel(_measure)

@@ -32,13 +32,13 @@ class Rules(NamedTuple):
     min_split: int
     min_leaf: int
     min_gain: float
-    charges_choice: bool
     seed: int
 
 
 class Lines(NamedTuple):
     keys: Ints
     categorical: Flags
+    charged: Flags  # columns whose gain must first pay for their many ways to split
     targets: Floats  # regression only
     weights: Floats  # empty if all rows weigh the same
     n_log_n: Floats

@@ -39,9 +39,9 @@ def is_constant(line: Ints) -> bool:
 
 
 @inlined
-def _charge(rules: Rules, node: Node, categories: int) -> float:
+def _charge(rules: Rules, node: Node, charged: bool, categories: int) -> float:
     """The bits needed to name one division of the categories, per row, in the criterion's units."""
-    if not rules.charges_choice:
+    if not charged:
         return 0.0
     bits = (categories - 2) / (node.end - node.start)
     # A gain of g bits is as significant as a drop of 2 ln 2 g in the share of variance.
@@ -78,7 +78,7 @@ def find_split(
         charge, gaps_first = 0.0, 0
         if lines.categorical[column]:
             position = tabulate(rules, scratch, line)
-            charge = _charge(rules, node, position)
+            charge = _charge(rules, node, lines.charged[column], position)
             if rules.multiway or position == 2:
                 value = multiway_score(rules, lines.n_log_n, scratch, node, position)
             else:

@@ -1,0 +1,81 @@
+"""A source and its settings, read and divided: what the commands and the app both start from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+from engine.data.dataset import Dataset
+from engine.data.interpreting import interpret
+from engine.data.parts import Parts, make_parts
+from engine.data.raw import RawTable
+from engine.data.reader import FILE_SETTINGS, read_content
+from engine.data.samples import Sample, find_sample
+from engine.data.source import read_bytes, source_name
+from engine.runtime.progress import report, stage
+from engine.settings import SMALL_TABLE, TEXTBOOK, Settings
+
+
+def settings_for(source: str, given: Mapping[str, Any], textbook: bool = False) -> Settings:
+    """The defaults, under a sample's own settings, under the textbook's, under those given."""
+    sample = find_sample(source)
+    own = sample.settings if sample else {}
+    files = {name: own[name] for name in ("validation", "test") if isinstance(own.get(name), str)}
+    return Settings().changed({**own, **({**TEXTBOOK, **files} if textbook else {}), **given})
+
+
+@dataclass(frozen=True)
+class Source:
+    name: str
+    path: str | None = None
+    content: bytes | None = field(default=None, repr=False)  # kept where it cannot be read a second time
+    sample: Sample | None = None
+
+    @classmethod
+    def named(cls, source: str) -> Self:
+        if sample := find_sample(source):
+            return cls(sample.name, sample.path, sample=sample)
+        return cls(source_name(source), content=read_bytes(source)) if source == "-" else cls(source_name(source), source)
+
+    def read(self, settings: Settings) -> RawTable:
+        report("Reading", 0.0)
+        return read_content(self.content or read_bytes(self.path or ""), self.name, settings.reading)
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    source: Source
+    dataset: Dataset
+    parts: Parts
+    usual_fraction: float
+    edited: bool = False
+
+    @classmethod
+    def open(cls, source: Source, settings: Settings, usual_fraction: float = 0.0, raw: RawTable | None = None) -> Self:
+        """`usual_fraction` is set aside for validation, and again for testing, unless the settings say otherwise."""
+        with stage("Reading", 0, 2):
+            raw = raw or source.read(settings)
+        with stage("Reading", 1, 2):
+            dataset = interpret(raw, settings.reading)
+        return cls(source, dataset, _divided(dataset, settings, usual_fraction), usual_fraction)
+
+    def under(self, old: Settings, new: Settings) -> Self:
+        """This data as new settings have it, redoing only what they change."""
+        if any(old.value(name) != new.value(name) for name in FILE_SETTINGS) and not self.edited:
+            return self.open(self.source, new, self.usual_fraction)
+        if old.reading != new.reading:
+            return replace(self.open(self.source, new, self.usual_fraction, self.dataset.raw), edited=self.edited)
+        if (old.dividing, old.seed) != (new.dividing, new.seed):
+            return replace(self, parts=_divided(self.dataset, new, self.usual_fraction))
+        return self
+
+    def with_cell(self, row: int, column: int, text: str, settings: Settings) -> Self:
+        raw = self.dataset.raw.with_cell(row, column, text)
+        return replace(self.open(self.source, settings, self.usual_fraction, raw), edited=True)
+
+
+def _divided(dataset: Dataset, settings: Settings, usual_fraction: float) -> Parts:
+    # With a separate file for either part, the main file is not also divided by default.
+    has_files = any(isinstance(each, str) for each in (settings.dividing.validation, settings.dividing.test))
+    wants_validation = settings.dividing.validation is None and isinstance(settings.dividing.test, str)
+    usual = usual_fraction if len(dataset) >= SMALL_TABLE and (wants_validation or not has_files) else 0.0
+    return make_parts(dataset, settings, usual)

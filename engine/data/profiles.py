@@ -1,0 +1,53 @@
+"""A small histogram of each column, from the training rows alone."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.columns import Column
+from engine.data.parts import Part
+from engine.runtime.progress import report
+
+CELLS = 12
+_MOST_ROWS = 50_000
+
+
+class Profile(NamedTuple):
+    rows: Ints  # by bin
+    leader: Floats  # by bin: the commonest class, or the mean target as a fraction of the targets' range
+    cells_a_bin: int
+
+
+def _bins(column: Column, values: Floats) -> tuple[Ints, int]:
+    """A bin for each value if there are few; else for the commonest categories, or equal stretches of numbers."""
+    distinct, place, counts = np.unique(values, return_inverse=True, return_counts=True)
+    if len(distinct) <= CELLS:
+        return place, len(distinct)
+    if column.field.is_nominal:
+        return np.minimum(np.argsort(np.argsort(-counts, kind="stable"))[place], CELLS - 1), CELLS
+    fraction = (values / 2 - distinct[0] / 2) / (distinct[-1] / 2 - distinct[0] / 2)
+    return np.minimum((np.nan_to_num(fraction) * CELLS).astype(np.int64), CELLS - 1), CELLS
+
+
+def profiles(train: Part) -> list[Profile | None]:
+    dataset, rows = train.dataset, train.rows[:: len(train.rows) // _MOST_ROWS + 1]
+    targets, classes = dataset.columns[dataset.target].values[rows], len(dataset.schema.classes)
+    if not classes:
+        targets = (targets / 2 - targets.min() / 2) / (targets.max() / 2 - targets.min() / 2 or 1)
+    made: list[Profile | None] = []
+    for column in dataset.columns:
+        report("Drawing histograms", len(made) / len(dataset.columns))
+        present = ~np.isnan(values := column.values[rows])
+        if column.field.kind == "text" or not present.any():
+            made.append(None)
+            continue
+        place, count = _bins(column, values[present])
+        sizes = np.bincount(place, minlength=count)
+        if classes:
+            table = np.bincount(place * classes + targets[present].astype(np.int64), minlength=count * classes)
+            leader = table.reshape(count, classes).argmax(axis=1).astype(np.float64)
+        else:
+            leader = np.bincount(place, targets[present], count) / np.maximum(sizes, 1)
+        made.append(Profile(sizes, leader, CELLS // count))
+    return made

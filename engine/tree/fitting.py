@@ -1,0 +1,108 @@
+"""Growing and pruning in one go, and the plan that each method of pruning makes for a tree."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.arrays import Flags, Ints
+from engine.data.examples import Examples
+from engine.errors import HedgerowError
+from engine.settings import SMALL_TABLE, TreeSettings, label
+from engine.tree import pruning
+from engine.tree.cross_validation import Folds, Validated
+from engine.tree.growing import grow
+from engine.tree.losses import Losses, losses_on
+from engine.tree.model import Tree
+from engine.tree.training import Training, prepare
+from engine.wording import brief, counted, listed, quoted
+
+_STOP_RULES = ("max_depth", "max_leaves", "min_gain", "significance")
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The cuts that a method would make, in order, and the figures that it goes by."""
+
+    method: str
+    description: str
+    cuts: Ints
+    losses: Losses | None = None  # reduced-error and pessimistic
+    links: pruning.WeakestLinks | None = None  # cost-complexity
+    validated: Validated | None = None
+    chosen: int = 0
+
+
+def plan_pruning(
+    training: Training,
+    tree: Tree,
+    method: str,
+    validation: Examples | None,
+    locked: Flags | None = None,
+    folds: Callable[[Training], Folds] = Folds,
+) -> Plan:
+    settings = training.settings
+    if method == "reduced-error":
+        if not validation:
+            raise HedgerowError("Reduced-error pruning needs validation rows. Give --validation a fraction or a file.")
+        losses = losses_on(tree, validation)[0]
+        description = f"reduced error on {counted(len(validation), 'validation row')}; ties {settings.prune_ties}"
+        return Plan(method, description, pruning.reduced_error(losses, settings.prune_ties, locked), losses)
+    if method == "pessimistic":
+        losses = pruning.pessimistic_losses(tree, settings.confidence, training.rows_per_weight)
+        description = f"pessimistic estimates at confidence {brief(settings.confidence)}"
+        return Plan(method, description, pruning.pessimistic(losses, locked), losses)
+
+    links, scale = pruning.weakest_links(tree, locked), tree.unit * tree.unit
+    if settings.alpha is not None:
+        chosen = int(np.searchsorted(links.cut_count, links.cuts_at(settings.alpha / scale)))
+        validated, alpha, how = None, settings.alpha, "as given"
+    else:
+        made = folds(training)
+        validated = made.validate(links)
+        chosen = validated.automatic_choice(links) if method == "auto" else validated.within(settings.standard_errors)[1]
+        alpha, how = float(links.alpha[chosen]) * scale, f"by {min(settings.folds, len(training.examples))}-fold cross-validation"
+        how += f" ({made.count} of them run)" if made.count < min(settings.folds, len(training.examples)) else ""
+        how += "" if method == "auto" else f" and the {brief(settings.standard_errors)}-standard-error rule"
+    description = f"cost-complexity at alpha {brief(alpha)}, {how}"
+    return Plan(method, description, links.cuts[: links.cut_count[chosen]], None, links, validated, chosen)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    tree: Tree
+    training: Training
+    grown_leaves: int
+    plan: Plan | None
+    notes: tuple[str, ...]
+
+
+def _why_not_pruned(settings: TreeSettings, table_rows: int) -> str | None:
+    if settings.prune != "auto":
+        return "as asked" if settings.prune == "none" else None
+    if given := [f"--{label(name)}" for name in _STOP_RULES if getattr(settings, name) is not None]:
+        return f"since {listed(given)} limits it"
+    return f"since the table has under {SMALL_TABLE} rows" if table_rows < SMALL_TABLE and settings.alpha is None else None
+
+
+def validation_for(training: Training, train: Examples, validation: Examples) -> Examples:
+    """Pruning must weigh classes as growing did, or it would undo the balance."""
+    return validation.balanced_like(train.that_count()) if training.settings.balanced else validation
+
+
+def fit_tree(
+    train: Examples, settings: TreeSettings, seed: int = 0, validation: Examples | None = None, table_rows: int = 0
+) -> Fitted:
+    """`table_rows` counts the rows before any were set aside."""
+    unpruned = _why_not_pruned(settings, table_rows or len(train))
+    training = replace(prepare(train, settings, seed), charges_choice=settings.prune == "auto" and not unpruned)
+    grown, notes = grow(training), []
+    if charged := [quoted(train.schema.features[column].name) for column in np.flatnonzero(training.charged)]:
+        notes.append(f"With so many categories, {listed(charged)} had to gain a bit for each one beyond two to be chosen.")
+    if unpruned or len(grown) == 1:
+        return Fitted(grown, training, grown.leaf_count, None, (*notes, f"Not pruned, {unpruned or 'having no split'}."))
+    plan = plan_pruning(training, grown, settings.prune, validation and validation_for(training, train, validation))
+    tree = grown.pruned(plan.cuts)
+    done = f"Pruned from {grown.leaf_count:,} leaves to {tree.leaf_count:,}" if len(plan.cuts) else "Pruning kept every leaf"
+    notes.append(f"{done}: {plan.description}.")
+    return Fitted(tree, training, grown.leaf_count, plan, tuple(notes))

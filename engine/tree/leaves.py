@@ -1,0 +1,29 @@
+"""Each leaf's rows and how often it is right."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.data.examples import Examples
+from engine.tree.losses import losses_on, training_losses
+from engine.tree.model import Tree
+
+
+class Leaves(NamedTuple):
+    """An error is NaN where there are no rows."""
+
+    node: Ints
+    rows: Ints
+    error: Floats
+    validation_rows: Ints
+    validation_error: Floats
+
+
+def leaves_of(tree: Tree, validation: Examples) -> Leaves:
+    node, ends = np.flatnonzero(tree.is_leaf), tree.route(validation.table)
+    weight = np.bincount(ends, validation.weights, len(tree))[node]
+    with np.errstate(all="ignore"):
+        error = training_losses(tree).as_leaf[node] / tree.weight[node] * tree.unit * tree.unit
+        held_out = losses_on(tree, validation)[0].as_leaf[node] / weight * tree.unit * tree.unit
+    return Leaves(node, tree.nodes.rows[node].astype(np.int64), error, np.bincount(ends, minlength=len(tree))[node], held_out)

@@ -1,0 +1,40 @@
+"""Runs every kernel once on a tiny table. As a program, this fills the compile cache for the app."""
+
+import numpy as np
+
+from engine.data.examples import Examples
+from engine.data.schema import Field, Schema
+from engine.neighbours.explaining import distance_terms
+from engine.neighbours.fitting import fit_knn
+from engine.runtime.compiler import cache_folder, compiled_only
+from engine.settings import KnnSettings, TreeSettings
+from engine.tree import pruning
+from engine.tree.candidates import NodeSearch
+from engine.tree.explaining import importances
+from engine.tree.growing import grow, split_order
+from engine.tree.losses import losses_on
+from engine.tree.training import Training
+
+
+def load_kernels() -> None:
+    """In the order in which the app is likely to want them."""
+    rows = np.arange(80)
+    schema = Schema((Field("x"),), Field("y", "categorical", ("a", "b")))
+    examples = Examples(schema, rows[:, None] * 1.0, (rows % 7 < 3) * 1.0)
+    training = Training(examples, TreeSettings())
+    with compiled_only():
+        tree = grow(training)
+        _ = NodeSearch.at(training, tree, 0).candidates, tree.fingerprints
+        losses = losses_on(tree, examples)[0]
+        losses.after_cuts(pruning.reduced_error(losses, "prune"))
+        split_order(tree, ~tree.is_leaf, "best-first")
+        pruning.pessimistic(losses)
+        importances(tree, "entropy")
+        for search in ("kd-tree", "scan"):
+            model = fit_knn(examples, KnnSettings(ties="first", search=search)).model
+            distance_terms(model, examples.table[0], 0)
+
+
+if __name__ == "__main__":
+    load_kernels()
+    (cache_folder() / "ready").touch()

@@ -1,0 +1,38 @@
+"""A flag for each setting, made from its declaration."""
+
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from engine.settings import NAMES, SETTINGS, SWITCH, Settings, label, parse_setting
+
+
+class _SettingType(click.ParamType):
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        parsed = parse_setting(self.name, value)
+        Settings().changed({self.name: parsed})
+        return parsed
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+        choices = SETTINGS[self.name].metadata["values"].choices
+        return [CompletionItem(choice) for choice in choices if choice.startswith(incomplete)]
+
+
+def setting_flags(names: list[str]) -> list[click.Option]:
+    flags = []
+    for name in names:
+        setting, flag = SETTINGS[name], f"--{label(name)}"
+        values, about = setting.metadata["values"], setting.metadata["about"]
+        if values is SWITCH:
+            flags.append(click.Option([f"{flag}/--no-{label(name)}"], default=None, help=about))
+        elif values is NAMES:
+            flags.append(click.Option([flag], multiple=True, metavar=values.metavar, help=about))
+        else:
+            default = "" if setting.default is None else f" [{setting.default}]"
+            spellings = [f"-{name}", flag] if len(name) == 1 else [flag]
+            flags.append(click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default))
+    return flags

@@ -1,0 +1,50 @@
+"""`hedgerow inspect`"""
+
+from typing import Any
+
+from engine.data.opening import Data
+from engine.data.profiles import profiles
+from engine.wording import counted
+from tui.cli import output
+from tui.cli.session import opened
+from tui.text.columns import column_cells, histogram, report_lines, role
+from tui.text.lines import STRONG, span, table
+
+
+def _as_json(data: Data) -> dict[str, Any]:
+    dataset, used = data.dataset, {*data.dataset.features, data.dataset.target}
+    columns = [
+        {
+            "name": column.name,
+            "type": column.field.kind,
+            "missing": column.missing,
+            "used": index in used,
+            "left_out": column.left_out,
+            "categories": len(column.field.categories) if column.field.is_coded else None,
+        }
+        for index, column in enumerate(dataset.columns)
+    ]
+    return {
+        "rows": len(dataset),
+        "target": dataset.schema.target.name,
+        "task": dataset.task,
+        "classes": dataset.schema.classes or None,
+        "columns": columns,
+        "division": {name: len(part) for name, part in data.parts.named().items()},
+        "read_as": dataset.guesses,
+        "notes": data.parts.notes,
+    }
+
+
+def run(source: str, as_json: bool, textbook: bool, given: dict[str, Any]) -> None:
+    with opened(source, given, textbook, learns=False) as (data, _):
+        if as_json:
+            output.print_json(_as_json(data))
+            return
+        dataset, width = data.dataset, output.width()
+        rows = [
+            [*column_cells(dataset, index), histogram(profile, dataset.schema.is_regression), role(dataset, index)]
+            for index, profile in enumerate(profiles(data.parts.train))
+        ]
+        title = span(f"{dataset.name}: {counted(len(dataset), 'row')}, {counted(len(rows), 'column')}", STRONG)
+        output.print_lines([title, [], *table(["column", "type", ">gaps", "", ""], rows, width), [], *report_lines(data, width)])

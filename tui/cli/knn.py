@@ -1,0 +1,100 @@
+"""`hedgerow knn`"""
+
+from typing import Any
+
+import numpy as np
+
+from engine.data.opening import Data
+from engine.neighbours.explaining import Verdict, describe_effort, describe_model, distance_terms, explain
+from engine.neighbours.fitting import Curve, error_by_k, fit_knn
+from engine.neighbours.model import Knn
+from engine.neighbours.searching import Effort
+from tui.cli import output
+from tui.cli.session import errors_line, json_value, opened, parse_point
+from tui.text.classes import level_bar
+from tui.text.lines import MUTED, NOTE, STRONG, Line, span, table
+from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
+from tui.text.outline import error_words
+
+# Training error takes a search for every training row, so on more rows than this it is estimated.
+_MOST_TRAINING_ROWS_SCORED = 100_000
+_TRAINING_SAMPLE = 20_000
+
+
+def _scores(model: Knn, data: Data, seed: int) -> tuple[dict[str, float | None], Effort, list[str]]:
+    errors, efforts, notes = {}, [], []
+    for name, part in data.parts.named().items():
+        examples = part.examples
+        if name == "train" and len(examples) > _MOST_TRAINING_ROWS_SCORED:
+            examples = examples.take(np.sort(np.random.default_rng(seed).choice(len(examples), _TRAINING_SAMPLE, replace=False)))
+            notes.append(f"The training error is that of a sample of {len(examples):,} rows.")
+        errors[name] = None
+        if len(examples):
+            predictions, _, effort = model.vote(examples.table, with_shares=False)
+            errors[name] = examples.error(predictions)
+            efforts.append(effort)
+    return errors, efforts[-1], notes
+
+
+def _verdict_json(verdict: Verdict, working: bool) -> dict[str, Any]:
+    train, schema = verdict.model.train, verdict.model.train.schema
+    neighbours = []
+    for each in verdict.neighbours:
+        label = json_value(schema.target, train.targets[each.row])
+        neighbours.append({"row": train.position(each.row) + 1, "distance": each.distance, "label": label, "rank": each.rank})
+        if working:
+            terms = distance_terms(verdict.model, verdict.point, each.row)
+            neighbours[-1]["shares"] = {field.name: term.share for field, term in zip(schema.features, terms, strict=True)}  # type: ignore[assignment]
+    return {
+        "prediction": json_value(schema.target, verdict.prediction),
+        "votes": {schema.classes[label]: float(verdict.votes[label]) for label in np.flatnonzero(verdict.shares)} or None,
+        "voters": verdict.voters,
+        "neighbours": neighbours,
+    }
+
+
+def _verdict_lines(verdict: Verdict, working: bool) -> list[Line]:
+    width, columns = output.width(), range(min(len(verdict.point), 12))
+    rows = [neighbour_cells(verdict, each, columns) for each in verdict.neighbours]
+    lines = [*vote_lines(verdict, width), [], *table(neighbour_titles(verdict, columns), rows, width), []]
+    for each in verdict.neighbours if working else ():
+        lines += [span(f"Row {verdict.model.train.position(each.row) + 1:,}", MUTED), *distance_lines(verdict, each, width), []]
+    return lines
+
+
+def _curve_lines(curve: Curve, model: Knn) -> list[Line]:
+    regression, top = model.train.schema.is_regression, float(curve.errors.max()) or 1.0
+    rows = [
+        [span(str(k)), span(error_words(regression, error)), level_bar(error / top, 24), span("in use" * (k == model.k), NOTE)]
+        for k, error in enumerate(curve.errors.tolist(), 1)
+    ]
+    return [*table([">k", ">leave-one-out error", "", ""], rows), []]
+
+
+def run(source: str, query: str | None, working: bool, curve: bool, as_json: bool, textbook: bool, given: dict[str, Any]) -> None:
+    with opened(source, given, textbook) as (data, settings):
+        point = None if query is None else parse_point(query, data)
+        fitted = fit_knn(data.parts.train.examples, settings.knn, settings.seed)
+        model, verdict = fitted.model, None if point is None else explain(fitted.model, point)
+        by_k = fitted.curve or (error_by_k(model, settings.seed) if curve else None)
+        errors, effort, notes = _scores(model, data, settings.seed)
+        effort, notes = verdict.effort if verdict else effort, [*fitted.notes, *notes]
+        if settings.reading.weight_column:
+            notes.append("Row weights are for trees; here every row has one vote.")
+        if as_json:
+            result = {
+                "k": model.k,
+                "metric": model.space.metric,
+                "weights": model.weights,
+                "scale": model.space.scale,
+                "ties": settings.knn.ties,
+                "error": errors,
+                "search": effort._asdict() | {"recall": model.searcher.graph and model.searcher.graph.recall},
+                "error_by_k": by_k and by_k.errors.tolist(),
+                "notes": notes + (verdict.notes if verdict else []),
+            }
+            output.print_json(result | (_verdict_json(verdict, working) if verdict else {}))
+            return
+        lines = [*(_verdict_lines(verdict, working) if verdict else []), *(_curve_lines(by_k, model) if curve and by_k else [])]
+        output.print_lines([*lines, span(describe_model(model), STRONG), errors_line(model.train.schema, errors, data), *map(span, notes)])
+        output.note(describe_effort(model, effort))

@@ -1,0 +1,120 @@
+"""The `hedgerow` command. Nothing heavy is imported until a command runs."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from engine import __version__
+from engine.errors import HedgerowError
+from engine.settings import Dividing, KnnSettings, Reading, TreeSettings, names_in
+from tui.cli.flags import setting_flags
+
+_DATA = [*names_in(Reading), *names_in(Dividing), "seed"]
+_TREE, _KNN = names_in(TreeSettings), names_in(KnnSettings)
+
+
+class Commands(click.Group):
+    """Anything that does not start with a command's name is for the app."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = (*self.commands, "--help", "-h", "--version")
+        return super().parse_args(ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args])
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(__version__, message="hedgerow %(version)s")
+def hedgerow() -> None:
+    """Decision trees and nearest neighbours in the terminal.
+
+    With no command, this opens the app: `hedgerow`, `hedgerow iris` or `hedgerow my.csv`.
+    DATA is a file, a sample's name, or - for standard input.
+    """
+
+
+def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> None:
+    """The command runs `run` in the module of its name."""
+
+    def run(**given: Any) -> None:
+        chosen = {setting: value for setting in settings if (value := given.pop(setting)) not in (None, ())}
+        import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
+
+    textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
+    flags = [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)] if settings else []
+    hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
+
+
+def _flag(name: str, about: str, target: str | None = None) -> click.Option:
+    return click.Option([name, *filter(None, [target])], is_flag=True, help=about)
+
+
+_SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
+_JSON = _flag("--json", "Print JSON.", "as_json")
+_add("app", "Open the app. This is what happens with no command.", [*_DATA, *_TREE, *_KNN], click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()))
+_add("samples", "List the samples.", [], _JSON)
+_add("inspect", "Say how DATA was read.", _DATA, _SOURCE, _JSON)
+_add(
+    "gains",
+    "Rank the splits at the root, with the working.",
+    [*_DATA, *_TREE],
+    _SOURCE,
+    click.Option(["--column"], metavar="COLUMN", help="List every threshold of this column."),
+    _flag("--compare", "Show every criterion's score side by side."),
+    _JSON,
+)
+_add(
+    "tree",
+    "Grow a tree, prune it and print it.",
+    [*_DATA, *_TREE],
+    _SOURCE,
+    click.Option(
+        ["--show"],
+        type=click.Choice(["outline", "diagram", "leaves", "importance", "pruning", "summary"]),
+        multiple=True,
+        help="What to print; may be repeated. [outline]",
+    ),
+    click.Option(["--query"], metavar="POINT", help="Follow one point down the tree: 'a=1,b=x'."),
+    _JSON,
+)
+_add(
+    "knn",
+    "Score k-NN, or classify one point.",
+    [*_DATA, *_KNN],
+    _SOURCE,
+    click.Option(["--query"], metavar="POINT", help="The point: 'a=1,b=x', or its values in order."),
+    _flag("--working", "With --query, each column's share of each distance."),
+    _flag("--curve", "The leave-one-out error for each k."),
+    _JSON,
+)
+
+
+def run(arguments: list[str] | None = None) -> int:
+    """The exit status."""
+    try:
+        status = hedgerow.main(arguments, "hedgerow", standalone_mode=False)
+        sys.stdout.flush()
+    except (HedgerowError, click.ClickException, MemoryError) as error:
+        from tui.text.lines import visible
+
+        said = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        said = "There is not enough memory for this. Use fewer rows or columns." if isinstance(error, MemoryError) else said
+        print(f"hedgerow: {visible(said)}", file=sys.stderr)
+        return 2
+    except (click.Abort, KeyboardInterrupt):
+        return 130
+    except BrokenPipeError:
+        return 0
+    except SystemExit as stop:
+        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    return status if isinstance(status, int) else 0
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    status = run()
+    sys.stderr.flush()
+    # Leaving at once spares the time to unload Numba, and any wait for a cancelled job's thread.
+    os._exit(status)

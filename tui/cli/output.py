@@ -1,0 +1,67 @@
+"""Results go to standard output; notes and progress to standard error."""
+
+import json
+import math
+import shutil
+import sys
+import time
+from collections.abc import Iterable
+from typing import Any
+
+from tui.text.classes import Look
+from tui.text.lines import Line, plain, visible
+
+_started = time.monotonic()
+_progress_shown = ""
+
+
+def width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+
+
+def choose_look() -> None:
+    Look.coloured = Look.coloured and sys.stdout.isatty()
+
+
+def print_lines(lines: Iterable[Line]) -> None:
+    _show_progress("")
+    if Look.coloured:
+        from rich.console import Console
+        from rich.segment import SegmentLines
+
+        Console().print(SegmentLines(list(lines), new_lines=True), crop=False, end="")
+    else:
+        sys.stdout.writelines(plain(line).rstrip() + "\n" for line in lines)
+
+
+def print_json(result: object) -> None:
+    _show_progress("")
+    print(json.dumps(_finite(result), indent=2))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    if isinstance(value, dict):
+        return {key: _finite(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(each) for each in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def note(*notes: str) -> None:
+    _show_progress("")
+    sys.stdout.flush()
+    for each in notes:
+        print(visible(each), file=sys.stderr)
+
+
+def progress(doing: str, fraction: float) -> None:
+    if time.monotonic() - _started > 1 and sys.stderr.isatty():
+        _show_progress(f"{doing} {fraction:.0%}")
+
+
+def _show_progress(text: str) -> None:
+    global _progress_shown
+    if text != _progress_shown:
+        print(f"\r{text:<{len(_progress_shown)}}\r", end="", file=sys.stderr, flush=True)
+        _progress_shown = text

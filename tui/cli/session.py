@@ -1,0 +1,68 @@
+"""What every command on data does first, and the pieces of output that several share."""
+
+import csv
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.data.opening import Data, Source, settings_for
+from engine.data.schema import Field, Schema, find_name
+from engine.errors import HedgerowError
+from engine.runtime.progress import watched_by
+from engine.settings import Settings
+from engine.wording import listed, quoted
+from tui.cli import output
+from tui.compiling import spare_commands
+from tui.text.lines import MUTED, STRONG, Line, joined, span
+from tui.text.outline import error_words
+
+
+@contextmanager
+def opened(source: str, given: Mapping[str, Any], textbook: bool, learns: bool = True) -> Iterator[tuple[Data, Settings]]:
+    output.choose_look()
+    spare_commands(output.note)
+    settings = settings_for(source, given, textbook)
+    with watched_by(output.progress):
+        data = Data.open(Source.named(source), settings)
+        if learns:
+            data.dataset.require_features()
+            output.note(*data.parts.notes)
+        yield data, settings
+
+
+def parse_point(text: str, data: Data) -> Floats:
+    """`a=1,b=x`, or values in the order of the columns in use. A column that is not named is a gap."""
+    fields, names = data.dataset.schema.features, [column.name for column in data.dataset.columns]
+    parts = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
+    if len(parts) == len(fields) and not any(part.partition("=")[0].strip() in names for part in parts if "=" in part) and not all("=" in part for part in parts):
+        return np.array([field.parse(part) for field, part in zip(fields, parts, strict=True)])
+    values: dict[str, str] = {}
+    for part in parts:
+        start = max((name for name in names if part.startswith(f"{name}=")), key=len, default=part.partition("=")[0])
+        if "=" in part:
+            values[name := names[find_name(start.strip(), names)]] = part[len(start) + 1 :]
+        elif values:
+            values[name] += f", {part}"  # a comma inside a category
+        else:
+            raise HedgerowError(f"--query takes column=value pairs, or one value for each of {listed([each.name for each in fields])}.")
+    if unnamed := [quoted(field.name) for field in fields if field.name not in values]:
+        output.note(f"The query does not give {listed(unnamed)}: taken for {'a gap' if len(unnamed) == 1 else 'gaps'}.")
+    return np.array([field.parse(values.get(field.name, "")) for field in fields])
+
+
+def json_value(field: Field, value: float) -> str | float | None:
+    """Class labels and dates are text."""
+    return None if value != value else float(value) if field.kind == "numeric" else field.show(value)
+
+
+def errors_line(schema: Schema, errors: Mapping[str, float | None], data: Data) -> Line:
+    sizes = data.parts.named()
+    parts = [
+        span(f"{name} ") + span(error_words(schema.is_regression, error), STRONG) + span(f" of {len(sizes[name]):,} rows", MUTED)
+        for name, error in errors.items()
+        if error is not None
+    ]
+    return span("mean squared error: " if schema.is_regression else "error: ") + joined(parts, ", ")

@@ -1,0 +1,1 @@
+"""Results as styled lines, for both the app and the command line."""

@@ -1,0 +1,66 @@
+"""A dataset's columns, and the report of how it was read."""
+
+from engine.data.dataset import Dataset
+from engine.data.opening import Data
+from engine.data.profiles import Profile
+from engine.wording import counted
+from tui.text.classes import Look, class_style, ramp_style
+from tui.text.lines import ACCENT, KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, span, wrapped
+
+_HEIGHTS = " ▁▂▃▄▅▆▇█"
+
+
+def histogram(profile: Profile | None, regression: bool) -> Line:
+    """Each bin's height is its rows, and its colour their commonest class or their mean."""
+    if profile is None or not profile.rows.any():
+        return []
+    line: Line = []
+    for rows, leader in zip(profile.rows.tolist(), profile.leader.tolist(), strict=True):
+        height = _HEIGHTS[max(round(rows / profile.rows.max() * 7), rows > 0)] * profile.cells_a_bin
+        line += span(height, PLAIN if not Look.coloured else ramp_style(leader) if regression else class_style(int(leader)))
+    return line
+
+
+def role(dataset: Dataset, index: int) -> Line:
+    column = dataset.columns[index]
+    if index == dataset.target:
+        return span("target", KEY)
+    if index == dataset.weight:
+        return span("weight", ACCENT)
+    return span(f"left out: {column.left_out}", NOTE) if column.left_out else []
+
+
+def kind_words(dataset: Dataset, index: int) -> str:
+    field = dataset.columns[index].field
+    if not field.is_coded:
+        return field.kind
+    nouns = ("class", "classes") if index == dataset.target else ("ordered",) * 2 if field.ordered else ("category", "categories")
+    return counted(len(field.categories), *nouns)
+
+
+def column_cells(dataset: Dataset, index: int) -> list[Line]:
+    column = dataset.columns[index]
+    style = STRONG if index == dataset.target else MUTED if column.left_out else PLAIN
+    return [span(column.name, style), span(kind_words(dataset, index), MUTED), span(f"{column.missing:,}" if column.missing else "", NOTE)]
+
+
+def division_words(data: Data) -> str:
+    parts = data.parts
+    if not len(parts.validation) and not len(parts.test):
+        return f"all {counted(len(parts.train), 'row')} train"
+    named = parts.named().items()
+    return " · ".join(
+        f"{len(part):,} {name}" + (f" from {part.dataset.name}" if part.dataset is not data.dataset else "") for name, part in named if len(part)
+    )
+
+
+def report_lines(data: Data, width: int) -> list[Line]:
+    sample, lines = data.source.sample, []
+    facts = {"rows": division_words(data), **data.dataset.guesses}
+    if sample:
+        lines += [*wrapped(f"{sample.teaches}.", width), *wrapped(sample.credit, width, MUTED), []]
+    for name, value in facts.items():
+        for place, line in enumerate(wrapped(value, width - 11)):
+            lines.append(fit(span("" if place else name, MUTED), 11) + line)
+    notes = [*data.parts.notes, *["Cells were edited here; the file is unchanged."] * data.edited]
+    return lines + [[]] * bool(notes) + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]

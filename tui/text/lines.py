@@ -1,0 +1,99 @@
+"""A line is a list of Rich segments. Users' text goes in through `span`, and is never parsed as markup."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from rich.cells import cell_len, chop_cells
+from rich.segment import Segment
+from rich.style import Style
+
+Line = list[Segment]
+
+PLAIN = Style()
+STRONG = Style(bold=True)
+# Colours of middling lightness, which read on dark and light backgrounds alike.
+MUTED = Style(color="#84928b")
+FAINT = Style(color="#65726c")
+ACCENT = Style(color="#4fae6d")
+KEY = Style(color="#4fae6d", bold=True)
+GOOD = Style(color="#3fae72")
+BAD = Style(color="#e5624f")
+NOTE = Style(color="#c2952b")
+TRAIN = Style(color="#8f9fb8")
+VALIDATION = Style(color="#d9a326")
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Control characters would act on the terminal, so they are spelt out."""
+    return text if text.isprintable() else _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def span(text: str, style: Style = PLAIN) -> Line:
+    return [Segment(visible(text), style)]
+
+
+def width_of(line: Line) -> int:
+    return sum(cell_len(segment.text) for segment in line)
+
+
+def plain(line: Line) -> str:
+    return "".join(segment.text for segment in line)
+
+
+def restyled(line: Line, style: Style) -> Line:
+    return [Segment(segment.text, (segment.style or PLAIN) + style) for segment in line]
+
+
+def joined(parts: Iterable[Line], between: str = "  ", style: Style = PLAIN) -> Line:
+    return [segment for part in parts if part for segment in (Segment(between, style), *part)][1:]
+
+
+def fit(line: Line, width: int, right: bool = False) -> Line:
+    """Padded, or cut with an ellipsis."""
+    spare = width - width_of(line)
+    if spare < 0:
+        return [*Segment.adjust_line_length(line, width - 1), Segment("…", MUTED)] if width > 0 else []
+    padding = [Segment(" " * spare, PLAIN)] if spare else []
+    return [*padding, *line] if right else [*line, *padding]
+
+
+def wrapped(text: str, width: int, style: Style = PLAIN, indent: str = "") -> list[Line]:
+    """Broken at spaces, with later lines indented."""
+    rows, room = [""], max(width - len(indent), 4)
+    for word in visible(text).split(" "):
+        for piece in chop_cells(word, room) or [""]:
+            if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
+                rows.append(indent + piece)
+            else:
+                rows[-1] += f" {piece}" if rows[-1] else piece
+    return [[Segment(row, style)] for row in rows]
+
+
+class Heading(NamedTuple):
+    title: str
+    width: int
+    right: bool = False
+
+
+def table_row(headings: Sequence[Heading], cells: Sequence[Line]) -> Line:
+    return joined(fit(cell, each.width, each.right) for each, cell in zip(headings, cells, strict=True))
+
+
+def table_header(headings: Sequence[Heading]) -> Line:
+    return table_row(headings, [span(each.title, MUTED) for each in headings])
+
+
+def table(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: int = 10_000) -> list[Line]:
+    """A header and rows, as wide as their cells. A title that starts with `>` is set to the right.
+
+    If they do not fit, the widest columns give way.
+    """
+    widths = [max([cell_len(visible(title.removeprefix(">"))), *(width_of(row[place]) for row in rows)]) for place, title in enumerate(titles)]
+    widths = [min(each, 120) for each in widths]
+    while sum(widths) + 2 * sum(map(bool, widths)) - 2 > width and max(widths) > 6:
+        widths[widths.index(max(widths))] -= 1
+    headings = [Heading(title.removeprefix(">"), each, title.startswith(">")) for title, each in zip(titles, widths, strict=True)]
+    return [table_header(headings), *(table_row(headings, row) for row in rows)]

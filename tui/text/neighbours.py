@@ -1,0 +1,79 @@
+"""A point's neighbours, their vote, and the working of one distance."""
+
+from engine.neighbours.explaining import Neighbour, Verdict, distance_terms
+from engine.wording import brief, counted, fixed, percent
+from tui.text.classes import amount, class_style, label_line, level_bar
+from tui.text.lines import MUTED, NOTE, PLAIN, STRONG, Line, restyled, span, table, wrapped
+
+_MOST_CLASSES = 8
+
+
+def vote_lines(verdict: Verdict, width: int) -> list[Line]:
+    target, model = verdict.model.train.schema.target, verdict.model
+    lines = [span(f"{target.name} → ") + restyled(label_line(target, verdict.prediction), STRONG)]
+    if target.is_coded:
+        voted = sorted(verdict.shares.nonzero()[0].tolist(), key=lambda label: -verdict.shares[label])
+        rows = [
+            [
+                label_line(target, label),
+                level_bar(float(verdict.shares[label]), min(16, max(4, width - 28)), class_style(label)),
+                span(fixed(verdict.votes[label]) if model.weights == "distance" else amount(round(verdict.votes[label]))),
+                span(percent(float(verdict.shares[label])), MUTED),
+            ]
+            for label in voted[:_MOST_CLASSES]
+        ]
+        lines += table(["", "", ">", ">"], rows, width)[1:]
+    else:
+        mean = "mean" if model.weights == "uniform" else "mean, weighted by 1/distance,"
+        lines += wrapped(f"The {mean} of {counted(verdict.voters, 'row')}.", width, MUTED)
+    return lines + [line for note in verdict.notes for line in wrapped(note, width, NOTE)]
+
+
+def neighbour_titles(verdict: Verdict, columns: range) -> list[str]:
+    schema = verdict.model.train.schema
+    features = [("" if schema.features[column].is_coded else ">") + schema.features[column].name.removeprefix(">") for column in columns]
+    return [">#", ">row", ">distance", *[">1/d"] * (verdict.model.weights == "distance"), " " + schema.target.name, *features]
+
+
+def neighbour_cells(verdict: Verdict, neighbour: Neighbour, columns: range) -> list[Line]:
+    """Values that equal the point's are muted, so that the differences stand out."""
+    train = verdict.model.train
+    values, fields = train.table[neighbour.row], train.schema.features
+    return [
+        span("=" * neighbour.tied + str(neighbour.rank), NOTE if neighbour.tied else MUTED),
+        span(f"{train.position(neighbour.row) + 1:,}"),
+        span(fixed(neighbour.distance), STRONG),
+        *[span(fixed(neighbour.vote), MUTED)] * (verdict.model.weights == "distance"),
+        span(" ") + label_line(train.schema.target, float(train.targets[neighbour.row])),
+        *(span(fields[column].show(values[column]) or "·", MUTED if values[column] == verdict.point[column] else PLAIN) for column in columns),
+    ]
+
+
+def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[Line]:
+    model, space = verdict.model, verdict.model.space
+    terms, values = distance_terms(model, verdict.point, neighbour.row), model.train.table[neighbour.row]
+    power = brief(space.ruler.power)
+    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(space.metric, "")
+    rows = [
+        [
+            span(field.name),
+            span(field.show(verdict.point[column]) or "gap"),
+            span(field.show(values[column]) or "gap"),
+            span("" if field.is_coded or space.scale == "none" else brief(space.spread[column], 6), MUTED),
+            span(fixed(terms[column].difference)),
+            span(fixed(terms[column].term) if term_title else ""),
+            span(percent(terms[column].share), MUTED),
+            level_bar(terms[column].share, 8) if width >= 76 else [],
+        ]
+        for column, field in sorted(enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share)
+    ]
+    total = fixed(sum(each.term for each in terms))
+    formula = {
+        "euclidean": f"√{total}",
+        "minkowski": f"{total}^(1/{power})",
+        "chebyshev": "the largest difference",
+        "hamming": "the columns that differ",
+        "cosine": "1 − cos, half the squared gap between unit vectors",
+    }.get(space.metric, "the sum of the differences")
+    titles = ["column", ">point", ">row", ">÷ scale" if space.scale != "none" else "", ">diff", f">{term_title}", ">share", ""]
+    return [*wrapped(f"distance = {formula} = {fixed(neighbour.distance)}", width, STRONG), *table(titles, rows, width)]

@@ -1,0 +1,67 @@
+"""A tree's nodes as the rows of an outline."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from engine.tree.explaining import branch_words, prediction_words
+from engine.tree.model import Tree
+from engine.wording import counted, fixed, percent
+from tui.text.classes import class_bar, class_counts, label_line, level_bar, ramp_style
+from tui.text.lines import FAINT, MUTED, PLAIN, STRONG, Line, span
+
+
+def error_words(regression: bool, error: float | None) -> str:
+    return "–" if error is None else fixed(error) if regression else percent(error)
+
+
+class TreeText:
+    def __init__(self, tree: Tree) -> None:
+        self.tree, self.target = tree, tree.schema.target
+
+    def guides(self, node: int, levels: int, hidden: int = 0) -> Line:
+        """The lines to the left of a node. The first `hidden` levels, and any beyond `levels`, become a number."""
+        links, depth = self.tree.links, int(self.tree.nodes.depth[node])
+        shown, parts = max(0, min(depth - hidden, levels)), []
+        for level in range(shown):
+            last = links.branch[node] == links.branches[links.parent[node]] - 1
+            parts.append(("└ " if last else "├ ") if level == 0 else "  " if last else "│ ")
+            node = int(links.parent[node])
+        return span(f"{depth:<3} " * (hidden > 0 or depth > shown) + "".join(reversed(parts)), FAINT)
+
+    def answer(self, node: int, most: int = 4) -> Line:
+        return span(branch_words(self.tree, node, most), PLAIN if node else MUTED)
+
+    @cached_property
+    def _mean_range(self) -> tuple[float, float]:
+        low, high = float(self.tree.prediction.min()), float(self.tree.prediction.max())
+        return low, high - low
+
+    def bar(self, node: int, width: int) -> Line:
+        if not self.tree.schema.is_regression:
+            return class_bar(self.tree.nodes.totals[node].tolist(), width)
+        low, reach = self._mean_range
+        fraction = (float(self.tree.prediction[node]) - low) / reach if reach else 0.5
+        return level_bar(0.08 + 0.92 * fraction, width, ramp_style(fraction))
+
+    def counts(self, node: int, named: bool = True, most: int = 3) -> Line:
+        if self.tree.schema.is_regression or not self.tree.nodes.rows[node]:
+            return span(counted(self.tree.nodes.rows[node], "row"), MUTED)
+        return class_counts(self.target, self.tree.nodes.totals[node].tolist(), named, most)
+
+    def prediction(self, node: int) -> Line:
+        if self.tree.schema.is_regression:
+            return span(prediction_words(self.tree, node), STRONG if self.tree.is_leaf[node] else MUTED)
+        return label_line(self.target, float(self.tree.prediction[node]))
+
+    def verdict(self, node: int) -> Line:
+        """What a leaf predicts; for regression, any node's mean."""
+        if not self.tree.is_leaf[node]:
+            return span("  ") + self.prediction(node) if self.tree.schema.is_regression else []
+        tied = not self.tree.schema.is_regression and self.tree.majorities[node].sum() > 1
+        return span("→ ", FAINT) + self.prediction(node) + span(" (tie)" * int(tied), MUTED)
+
+    def cells(self, nodes: Sequence[int], levels: int, bar: int, named: bool = True, hidden: int = 0, most: int = 4) -> list[list[Line]]:
+        return [
+            [self.guides(node, levels, hidden) + self.answer(node, most), self.bar(node, bar), self.counts(node, named), self.verdict(node)]
+            for node in nodes
+        ]

@@ -1,0 +1,71 @@
+"""Other views of a tree: its leaves, its columns' importance, its pruning sequence and one row's path."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.tree.explaining import importances, path_of, rule
+from engine.tree.fitting import Plan
+from engine.tree.leaves import Leaves
+from engine.tree.model import Tree
+from engine.wording import brief, counted, percent
+from tui.text.classes import label_line, level_bar
+from tui.text.lines import KEY, MUTED, NOTE, PLAIN, STRONG, Line, joined, restyled, span, table, wrapped
+from tui.text.outline import TreeText, error_words
+
+
+def leaf_titles(leaves: Leaves) -> list[str]:
+    return ["predicts", ">rows", ">error", *[">valid.", ">error"] * bool(leaves.validation_rows.any()), "rule"]
+
+
+def leaf_cells(tree: Tree, leaves: Leaves, place: int) -> list[Line]:
+    def pair(rows: int, error: float) -> list[Line]:
+        return [span(f"{rows:,}", MUTED), span(error_words(tree.schema.is_regression, None if math.isnan(error) else error))]
+
+    node = int(leaves.node[place])
+    held_out = pair(leaves.validation_rows[place], leaves.validation_error[place]) if leaves.validation_rows.any() else []
+    return [TreeText(tree).prediction(node), *pair(leaves.rows[place], leaves.error[place]), *held_out, span(rule(tree, node))]
+
+
+def importance_lines(tree: Tree, criterion: str, width: int) -> list[Line]:
+    shares = importances(tree, criterion)
+    splits = np.bincount(tree.nodes.column[~tree.is_leaf], minlength=len(shares))
+    rows = [
+        [
+            span(tree.schema.features[column].name, PLAIN if splits[column] else MUTED),
+            span(percent(shares[column]), STRONG if splits[column] else MUTED),
+            level_bar(shares[column] / (shares.max() or 1), 16),
+            span(counted(splits[column], "split") if splits[column] else "", MUTED),
+        ]
+        for column in np.argsort(-shares, kind="stable").tolist()
+    ]
+    return table(["column", ">importance", "", ">"], rows, width)
+
+
+def sequence_titles(plan: Plan) -> list[str]:
+    return [">leaves", ">alpha", ">train", *[">cross-validated", "± s.e."] * bool(plan.validated), ""]
+
+
+def sequence_cells(tree: Tree, plan: Plan, place: int) -> list[Line]:
+    assert plan.links is not None
+    links, validated, scale = plan.links, plan.validated, tree.unit * tree.unit
+
+    def error(values: Floats) -> str:
+        return error_words(tree.schema.is_regression, float(values[place]) * scale)
+
+    across = [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)] if validated else []
+    marks = [span("chosen", KEY) if place == plan.chosen else [], span("lowest", NOTE) if validated and place == validated.best else []]
+    return [span(f"{links.leaves[place]:,}"), span(brief(links.alpha[place] * scale)), span(error(links.error)), *across, joined(marks, " ")]
+
+
+def path_lines(tree: Tree, point: Floats, width: int) -> list[Line]:
+    path, text, target = path_of(tree, point), TreeText(tree), tree.schema.target
+    end = path.nodes[-1]
+    lines = [span(f"{target.name} → ") + restyled(text.prediction(end), STRONG)]
+    if target.is_coded:
+        shares = tree.probabilities(np.array([end]))[0]
+        likeliest = [label for label in np.argsort(-shares, kind="stable")[:3].tolist() if shares[label]]
+        lines.append(joined(label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest))
+    steps = [[span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)] for node in path.nodes]
+    return [*lines, *(line for note in path.notes for line in wrapped(note, width, NOTE)), *table(["", ""], steps, width)[1:]]
