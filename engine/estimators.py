@@ -44,13 +44,19 @@ class _Estimator:
 
     def set_params(self, **params: Any) -> Self:
         if unknown := params.keys() - self.get_params().keys():
-            raise HedgerowError(f"Invalid parameter {min(unknown)!r}. Choose from {listed([*self.get_params()], 99, 'or')}.")
+            raise HedgerowError(
+                f"Invalid parameter {min(unknown)!r}. Choose from {listed([*self.get_params()], 99, 'or')}."
+            )
         vars(self).update(params)
         return self
 
     def __repr__(self) -> str:
         defaults = self._defaults()
-        changed = (f"{name}={value!r}" for name, value in self.get_params().items() if repr(value) != repr(defaults[name]))
+        changed = (
+            f"{name}={value!r}"
+            for name, value in self.get_params().items()
+            if repr(value) != repr(defaults[name])
+        )
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def __sklearn_tags__(self) -> Any:
@@ -65,13 +71,21 @@ class _Estimator:
         )
 
     def _settings(self) -> Settings:
-        return Settings().changed({name: value for name, value in self.get_params().items() if name not in ("categorical", "ordered")})
+        return Settings().changed(
+            {
+                name: value
+                for name, value in self.get_params().items()
+                if name not in ("categorical", "ordered")
+            }
+        )
 
     def _learn(self, X: Any, y: Any, sample_weight: Any = None) -> Examples:
         table = frames.as_matrix(X)
         for count, what in zip(table.shape, ("sample", "feature"), strict=True):
             if not count:
-                raise HedgerowError(f"Found 0 {what}(s) (shape={tuple(table.shape)}) while a minimum of 1 is required.")
+                raise HedgerowError(
+                    f"Found 0 {what}(s) (shape={tuple(table.shape)}) while a minimum of 1 is required."
+                )
         vars(self).pop("feature_names_in_", None)
         if names := frames.column_names(table):
             self.feature_names_in_ = np.array(names, object)
@@ -94,10 +108,14 @@ class _Estimator:
         table, places = frames.as_matrix(X), None
         if hasattr(self, "feature_names_in_") and (names := frames.column_names(table)):
             if lacking := [each for each in self.feature_names_in_ if each not in names]:
-                raise HedgerowError(f"X has no column {listed(lacking, last='or')}, which the model was fitted with.")
+                raise HedgerowError(
+                    f"X has no column {listed(lacking, last='or')}, which the model was fitted with."
+                )
             places = [names.index(each) for each in self.feature_names_in_]
         elif table.shape[1] != self.n_features_in_:
-            raise HedgerowError(f"X has {table.shape[1]} features, but {name} is expecting {self.n_features_in_} features as input.")
+            raise HedgerowError(
+                f"X has {table.shape[1]} features, but {name} is expecting {self.n_features_in_} features as input."
+            )
         return frames.encode(table, self._fields, places, self._all_numeric)
 
     def _predict(self, table: Floats) -> Floats:
@@ -113,7 +131,9 @@ def _one_axis(values: Any, rows: int, name: str) -> Array:
         warnings.warn(message, _peers("DataConversionWarning", UserWarning), stacklevel=4)
         array = array.ravel()
     if array.shape != (rows,):
-        raise HedgerowError(f"{name} needs one value for each of the {rows} rows of X, but its shape is {array.shape}.")
+        raise HedgerowError(
+            f"{name} needs one value for each of the {rows} rows of X, but its shape is {array.shape}."
+        )
     if array.dtype.kind == "c":
         raise HedgerowError("Complex data not supported.")
     gaps = map(frames.is_missing, array) if array.dtype.kind == "O" else ()
@@ -127,7 +147,9 @@ def _weights(sample_weight: Any, rows: int) -> Floats | None:
         return None
     weights = _one_axis(sample_weight, rows, "sample_weight").astype(np.float64)
     if weights.min() < 0 or not 0 < weights.max() < 1e100:
-        raise HedgerowError("No sample_weight may be negative or above 1e100, and not every weight may be zero.")
+        raise HedgerowError(
+            "No sample_weight may be negative or above 1e100, and not every weight may be zero."
+        )
     return weights
 
 
@@ -136,7 +158,9 @@ class _Classifier(_Estimator):
 
     def _learn_target(self, y: Array) -> tuple[Field, Floats]:
         if y.dtype.kind == "f" and not np.array_equal(y, np.rint(y)):
-            raise HedgerowError("Unknown label type: continuous. A classifier needs classes; use a regressor.")
+            raise HedgerowError(
+                "Unknown label type: continuous. A classifier needs classes; use a regressor."
+            )
         self.classes_: Array = np.unique(y)
         limits.check(len(self.classes_), limits.CLASSES, "classes", "Use a regressor for a numeric target.")
         names = [str(label) for label in self.classes_.tolist()]
@@ -145,7 +169,9 @@ class _Classifier(_Estimator):
         # The engine sorts labels that are all numbers as numbers; `classes_` sorts text as text.
         self._codes: Ints = np.array([code[name] for name in names])
         self._labels = self.classes_[np.argsort(self._codes)]
-        return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64)[np.searchsorted(self.classes_, y)]
+        return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64)[
+            np.searchsorted(self.classes_, y)
+        ]
 
     def _shares(self, table: Floats) -> Floats:
         raise NotImplementedError
@@ -202,7 +228,9 @@ class _Tree(_Estimator):
         settings = self._settings()
         train, held_out = self._learn(X, y, sample_weight), None
         if self.prune == "reduced-error":
-            kept, aside, _ = divide(train.targets, not self._regression, float(self.validation), 0.0, self.seed)
+            kept, aside, _ = divide(
+                train.targets, not self._regression, float(self.validation), 0.0, self.seed
+            )
             train, held_out = train.take(kept), train.take(aside)
         fitted = fit_tree(train, settings.tree, self.seed, held_out)
         self.tree_, self.notes_ = fitted.tree, fitted.notes
@@ -230,7 +258,10 @@ class _Tree(_Estimator):
     def rules(self) -> list[tuple[str, str]]:
         """Each leaf's conditions and prediction, in words."""
         tree = self.tree_
-        return [(rule(tree, leaf, sys.maxsize - 1), prediction_words(tree, leaf)) for leaf in np.flatnonzero(tree.is_leaf).tolist()]
+        return [
+            (rule(tree, leaf, sys.maxsize - 1), prediction_words(tree, leaf))
+            for leaf in np.flatnonzero(tree.is_leaf).tolist()
+        ]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -264,7 +295,12 @@ class _Knn(_Estimator):
         settings = self._settings()
         fitted = fit_knn(self._learn(X, y), settings.knn, self.seed)
         model = self._model = fitted.model
-        self.k_, self.metric_, self.weights_, self.scale_ = model.k, model.space.metric, model.weights, model.space.scale
+        self.k_, self.metric_, self.weights_, self.scale_ = (
+            model.k,
+            model.space.metric,
+            model.weights,
+            model.space.scale,
+        )
         self.errors_by_k_ = fitted.curve and fitted.curve.errors
         self.notes_ = fitted.notes
         return self
@@ -280,7 +316,9 @@ class _Knn(_Estimator):
         table = self._rows(X) if X is not None or not hasattr(self, "_model") else None
         k = self.k_ if n_neighbors is None else n_neighbors
         if not 1 <= k <= len(self._model.train) - (X is None):
-            raise HedgerowError(f"n_neighbors must be from 1 to {len(self._model.train) - (X is None)}, not {k}.")
+            raise HedgerowError(
+                f"n_neighbors must be from 1 to {len(self._model.train) - (X is None)}, not {k}."
+            )
         distances, rows = self._model.nearest(table, int(k))
         return (distances, rows) if return_distance else rows
 

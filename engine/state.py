@@ -15,8 +15,10 @@ from engine.neighbours.fitting import Curve, FittedKnn, error_by_k, fit_knn, too
 from engine.settings import TEXTBOOK, Settings
 from engine.tree.candidates import NodeSearch
 from engine.tree.cross_validation import Folds
+from engine.tree.explaining import importances
 from engine.tree.fitting import Plan, plan_pruning, validation_for
-from engine.tree.growing import Prospects, Stop, prospects, seedling, split_order
+from engine.tree.growing import Prospects, Stop, next_leaf, prospects, seedling, split_order
+from engine.tree.leaves import Leaves, leaves_of
 from engine.tree.losses import Losses, leaf_counts, losses_on, training_losses
 from engine.tree.model import Tree
 from engine.tree.training import Training, prepare
@@ -61,7 +63,10 @@ class State:
 
     @property
     def is_textbook(self) -> bool:
-        return all(self.settings.value(name) == TEXTBOOK[name] for name in ("all_columns", "splits", "min_gain", "ties"))
+        return all(
+            self.settings.value(name) == TEXTBOOK[name]
+            for name in ("all_columns", "splits", "min_gain", "ties")
+        )
 
     @property
     def train(self) -> Examples:
@@ -70,7 +75,14 @@ class State:
     @cached_property
     def training(self) -> Training:
         # How a tree is pruned or stepped does not change its candidates.
-        growing = replace(self.settings.tree, prune="none", prune_ties="prune", alpha=None, standard_errors=1.0, confidence=0.25)
+        growing = replace(
+            self.settings.tree,
+            prune="none",
+            prune_ties="prune",
+            alpha=None,
+            standard_errors=1.0,
+            confidence=0.25,
+        )
         key = (self.data.parts, growing, self.settings.seed)
         return self.memo.get("training", key, lambda: prepare(self.train, growing, self.settings.seed))
 
@@ -104,7 +116,11 @@ class State:
         tree, settings = self.tree, self.settings.tree
         totals, deepest = tree.nodes.totals, settings.max_depth
         pure = totals[:, 2] == 0 if tree.schema.is_regression else np.count_nonzero(totals, axis=1) == 1
-        evident = [tree.nodes.rows == 0, pure, tree.nodes.depth >= (len(tree) if deepest is None else deepest)]
+        evident = [
+            tree.nodes.rows == 0,
+            pure,
+            tree.nodes.depth >= (len(tree) if deepest is None else deepest),
+        ]
         stop = np.select(evident, [Stop.EMPTY, Stop.PURE, Stop.DEEP], Stop.OPEN).astype(np.int64)
         gain, branches = np.zeros(len(tree)), np.zeros(len(tree), np.int64)
 
@@ -113,13 +129,37 @@ class State:
         prints = tree.fingerprints[leaves].tolist()
         if len(new := leaves[[each not in known for each in prints]]):
             found = prospects(self.training, tree, new)
-            known.update(zip(tree.fingerprints[new].tolist(), zip(*(each.tolist() for each in found), strict=True), strict=True))
+            known.update(
+                zip(
+                    tree.fingerprints[new].tolist(),
+                    zip(*(each.tolist() for each in found), strict=True),
+                    strict=True,
+                )
+            )
         if prints:
             stop[leaves], gain[leaves], branches[leaves] = zip(*map(known.__getitem__, prints), strict=True)
         if settings.max_leaves is not None:
             stop[(stop == Stop.OPEN) & (tree.leaf_count + branches - 1 > settings.max_leaves)] = Stop.CROWDED
         stop[self.locked_in(tree)] = Stop.LOCKED
         return Prospects(stop, gain, branches)
+
+    @cached_property
+    def next_leaf(self) -> tuple[int, int] | None:
+        """The leaf that the next step splits, and how many others tie with it."""
+        leaves = np.flatnonzero(self.tree.is_leaf & (self.outlook.stop == Stop.OPEN))
+        return (
+            next_leaf(self.tree, leaves, self.outlook.gain[leaves], self.settings.tree.order)
+            if len(leaves)
+            else None
+        )
+
+    @cached_property
+    def leaves(self) -> Leaves:
+        return leaves_of(self.tree, self.validation)
+
+    @cached_property
+    def importances(self) -> Floats:
+        return importances(self.tree, self.training.criterion)
 
     @cached_property
     def validation_losses(self) -> Losses | None:
@@ -192,12 +232,16 @@ class State:
         settings, links = self.settings.tree, self.plan.links
         if links is not None:
             settings = replace(settings, alpha=float(links.alpha[self.plan.chosen]) * tree.unit * tree.unit)
-        return plan_pruning(replace(self.training, settings=settings), tree, self.pruning_method, self.validation, barred).cuts
+        return plan_pruning(
+            replace(self.training, settings=settings), tree, self.pruning_method, self.validation, barred
+        ).cuts
 
     @cached_property
     def knn_columns(self) -> list[int]:
         features = self.data.dataset.schema.features
-        return [index for index, each in enumerate(features) if each.name not in self.knn_without] or [*range(len(features))]
+        return [index for index, each in enumerate(features) if each.name not in self.knn_without] or [
+            *range(len(features))
+        ]
 
     def _fit_knn(self) -> FittedKnn:
         self.data.dataset.require_features()
@@ -211,7 +255,12 @@ class State:
     def knn(self) -> FittedKnn:
         """Changing only k reuses the search, and its curve."""
         settings = self.settings.knn
-        key = (self.data.parts, self.knn_without, replace(settings, k="auto" if settings.k == "auto" else 1), self.settings.seed)
+        key = (
+            self.data.parts,
+            self.knn_without,
+            replace(settings, k="auto" if settings.k == "auto" else 1),
+            self.settings.seed,
+        )
         fitted = self.memo.get("knn", key, self._fit_knn)
         if settings.k == "auto":
             return fitted
@@ -221,7 +270,9 @@ class State:
     @cached_property
     def k_curve(self) -> Curve | None:
         model = self.knn.model
-        return self.knn.curve or self.memo.get("k curve", model.searcher, lambda: error_by_k(model, self.settings.seed))
+        return self.knn.curve or self.memo.get(
+            "k curve", model.searcher, lambda: error_by_k(model, self.settings.seed)
+        )
 
     @cached_property
     def knn_validation(self) -> Floats:
@@ -232,3 +283,10 @@ class State:
             return model.predict(self.data.parts.validation.examples.table[:, self.knn_columns])
 
         return self.memo.get("knn validation", (model.searcher, model.k), predict)
+
+    @cached_property
+    def knn_misses(self) -> Ints:
+        """The validation rows that k-NN gets wrong; for regression, the worst first."""
+        misses = np.abs(self.knn_validation - self.data.parts.validation.examples.targets)
+        wrong = np.flatnonzero(misses)
+        return wrong[np.argsort(-misses[wrong], kind="stable")] if self.train.schema.is_regression else wrong

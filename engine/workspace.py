@@ -13,7 +13,7 @@ from engine.settings import TEXTBOOK, Settings, label
 from engine.state import Memo, State
 from engine.tree.candidates import Candidate, with_split
 from engine.tree.explaining import branch_words, question
-from engine.tree.growing import Stop, grow, next_leaf
+from engine.tree.growing import grow
 from engine.tree.model import Tree
 from engine.tree.replaying import replay
 from engine.tree.split import Split
@@ -40,6 +40,7 @@ class Workspace:
         self.state = State(chosen, Data.open(opened, chosen, USUAL_FRACTION), Memo())
         self._past: list[tuple[State, Change]] = []
         self._future: list[tuple[State, Change]] = []
+        self._fixed_with_k: dict[str, Any] = {}
 
     @property
     def tree(self) -> Tree:
@@ -58,7 +59,9 @@ class Workspace:
     def redo(self) -> Change:
         return self._travel(self._future, self._past, "Redid", "There is nothing to redo.")
 
-    def _travel(self, taken: list[tuple[State, Change]], left: list[tuple[State, Change]], verb: str, none: str) -> Change:
+    def _travel(
+        self, taken: list[tuple[State, Change]], left: list[tuple[State, Change]], verb: str, none: str
+    ) -> Change:
         if not taken:
             return Change(none, made=False)
         state, change = taken.pop()
@@ -68,7 +71,9 @@ class Workspace:
 
     def adopt(self, other: Self) -> Change:
         """Carry on with other data, in a step that can be undone."""
-        return self._commit(replace(other.state, memo=self.state.memo), f"Opened {other.state.data.source.name}.")
+        return self._commit(
+            replace(other.state, memo=self.state.memo), f"Opened {other.state.data.source.name}."
+        )
 
     # Data and settings
 
@@ -78,7 +83,9 @@ class Workspace:
         new = old.changed(changes)
         if new == old:
             return Change("Nothing changed.", made=False)
-        said = [f"{label(name)} {shown(value)}" for name, value in changes.items() if value != old.value(name)]
+        said = [
+            f"{label(name)} {shown(value)}" for name, value in changes.items() if value != old.value(name)
+        ]
         return self._with_data(self.state.data.under(old, new), new, message or f"Set {listed(said)}.")
 
     def _with_data(self, data: Data, settings: Settings, message: str) -> Change:
@@ -92,11 +99,25 @@ class Workspace:
         cleared = State(settings, data, state.memo, former=former, knn_without=state.knn_without)
         return self._commit(cleared, message + " The tree is cleared; r replays its splits." * has_splits)
 
+    def set_rows_aside(self, fraction: float) -> Change:
+        """Make validation rows, and replay the tree on the training rows that are left, in one step."""
+        state = self.state
+        settings = state.settings.changed({"validation": fraction})
+        cleared = State(
+            settings, state.data.under(state.settings, settings), state.memo, knn_without=state.knn_without
+        )
+        message = f"Set {counted(len(cleared.data.parts.validation), 'row')} aside, and replayed the tree's splits on the rest."
+        return self._commit(replace(cleared, last_grown=replay(state.tree, cleared.training)), message, 0)
+
     def toggle_textbook(self) -> Change:
         """Switch to the settings for checking work done by hand, or back to the defaults."""
         sample, on = self.state.data.source.sample, not self.state.is_textbook
         wanted = settings_for(sample.name if sample else "", {}, on)
-        message = "Textbook: all rows and columns, multiway, no zero-gain split; k-NN unscaled." if on else "Back to the defaults."
+        message = (
+            "Textbook: all rows and columns, multiway, no zero-gain split; k-NN unscaled."
+            if on
+            else "Back to the defaults."
+        )
         return self.configure(message, **{name: wanted.value(name) for name in TEXTBOOK})
 
     def _list_column(self, index: int, among: str | None, but: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
@@ -109,24 +130,33 @@ class Workspace:
 
     def set_target(self, column: int) -> Change:
         name = self.state.data.dataset.raw.names[column]
-        return self.configure(f"The target is {name}.", target=name, task=None, **self._list_column(column, None, ("ignore",)))
+        return self.configure(
+            f"The target is {name}.", target=name, task=None, **self._list_column(column, None, ("ignore",))
+        )
 
     def toggle_column(self, column: int) -> Change:
         chosen = self.state.data.dataset.columns[column]
         if chosen.doubt:
             raise HedgerowError(f"{chosen.name} cannot be read yet: {chosen.doubt}.")
         if chosen.left_out:
-            return self.configure(f"{chosen.name} is in use.", **self._list_column(column, "use", ("ignore",)))
+            return self.configure(
+                f"{chosen.name} is in use.", **self._list_column(column, "use", ("ignore",))
+            )
         return self.configure(f"{chosen.name} is left out.", **self._list_column(column, "ignore", ("use",)))
 
     def _orders_without(self, name: str) -> tuple[str, ...]:
-        return tuple(entry for entry in self.state.settings.reading.ordered if entry.partition("=")[0].strip() != name)
+        return tuple(
+            entry for entry in self.state.settings.reading.ordered if entry.partition("=")[0].strip() != name
+        )
 
     def switch_type(self, column: int) -> Change:
         dataset = self.state.data.dataset
         chosen = dataset.columns[column]
         kind, other = ("numeric", "categorical") if chosen.field.is_coded else ("categorical", "numeric")
-        changes: dict[str, Any] = {**self._list_column(column, kind, (other,)), "ordered": self._orders_without(chosen.name)}
+        changes: dict[str, Any] = {
+            **self._list_column(column, kind, (other,)),
+            "ordered": self._orders_without(chosen.name),
+        }
         changes |= {"task": None} if column == dataset.target else {}
         settings = self.state.settings.changed(changes)
         data = self.state.data.under(self.state.settings, settings)
@@ -147,20 +177,37 @@ class Workspace:
         if len(state.data.dataset) > MOST_EDITED_ROWS:
             raise HedgerowError(f"Cells can be edited in tables of up to {MOST_EDITED_ROWS:,} rows.")
         data = state.data.with_cell(row, column, text, state.settings)
-        return self._with_data(data, state.settings, f"Changed {data.dataset.raw.names[column]} in row {row + 1:,}.")
+        return self._with_data(
+            data, state.settings, f"Changed {data.dataset.raw.names[column]} in row {row + 1:,}."
+        )
 
     def set_k(self, k: int) -> Change:
         """Whatever `auto` chose besides k stays, so that only k changes."""
         model = self.state.knn.model
         k = min(max(k, 1), len(model.train))
-        return self.configure(f"k = {k:,}.", k=k, metric=model.space.metric, weights=model.weights, scale=model.space.scale)
+        if (knn := self.state.settings.knn).k == "auto":
+            self._fixed_with_k = {
+                name: getattr(knn, name)
+                for name in ("metric", "weights", "scale")
+                if getattr(knn, name) in (None, "auto")
+            }
+        return self.configure(
+            f"k = {k:,}.", k=k, metric=model.space.metric, weights=model.weights, scale=model.space.scale
+        )
+
+    def choose_k(self) -> Change:
+        """Hand back to `auto` whatever `set_k` fixed."""
+        return self.configure("k is chosen by leave-one-out.", k="auto", **self._fixed_with_k)
 
     def toggle_knn_column(self, name: str) -> Change:
         state = self.state
         without = state.knn_without ^ {name}
         if all(field.name in without for field in state.data.dataset.schema.features):
             raise HedgerowError("A distance needs at least one column.")
-        return self._commit(replace(state, knn_without=without), f"{name} {'does not count' if name in without else 'counts'} in distances.")
+        return self._commit(
+            replace(state, knn_without=without),
+            f"{name} {'does not count' if name in without else 'counts'} in distances.",
+        )
 
     # Growing
 
@@ -170,7 +217,9 @@ class Workspace:
     def _grew(self, tree: Tree, message: str, name: int, unlocked: frozenset[int] = frozenset()) -> Change:
         state = self.state
         locks = state.locks - unlocked
-        return self._commit(replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None), message, name)
+        return self._commit(
+            replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None), message, name
+        )
 
     def _said_split(self, tree: Tree, node: int) -> str:
         split, gain = tree.split_at(node), float(tree.nodes.gain[node]) * tree.unit * tree.unit
@@ -180,10 +229,9 @@ class Workspace:
     def step(self) -> Change:
         """The algorithm's next split."""
         state, tree = self.state, self.tree
-        leaves = np.flatnonzero(tree.is_leaf & (state.outlook.stop == Stop.OPEN))
-        if not len(leaves):
+        if state.next_leaf is None:
             return Change("The tree is fully grown: every leaf has a reason to stop.", made=False)
-        leaf, ties = next_leaf(tree, leaves, state.outlook.gain[leaves], state.settings.tree.order)
+        leaf, ties = state.next_leaf
         grown = grow(state.training, tree, np.array([leaf]), levels=1)
         tie = f" It tied with {counted(ties, 'later leaf', 'later leaves')}." * bool(ties)
         return self._grew(grown, self._said_split(grown, leaf) + tie, int(tree.names[leaf]))
@@ -195,7 +243,9 @@ class Workspace:
         grown = grow(state.training, tree, leaves)
         if len(grown) == len(tree):
             return Change("Nothing here can grow: every leaf has a reason to stop.", made=False)
-        return self._grew(grown, f"Grew to {counted(grown.leaf_count, 'leaf', 'leaves')}.", int(tree.names[below]))
+        return self._grew(
+            grown, f"Grew to {counted(grown.leaf_count, 'leaf', 'leaves')}.", int(tree.names[below])
+        )
 
     def split(self, node: int, choice: Candidate | Split) -> Change:
         """Make this split, whatever the stop rules say, in place of any that is there."""
@@ -211,19 +261,27 @@ class Workspace:
             return Change("There is no cleared tree to replay.", made=False)
         tree = replay(former, self.state.training)
         kept, all_splits = len(tree) - tree.leaf_count, len(former) - former.leaf_count
-        return self._grew(tree, f"Replayed {kept:,} of {counted(all_splits, 'split')} on the new training rows.", 0)
+        return self._grew(
+            tree, f"Replayed {kept:,} of {counted(all_splits, 'split')} on the new training rows.", 0
+        )
 
     def toggle_lock(self, node: int) -> Change:
         state, name = self.state, int(self.tree.names[node])
         locked = "Locked: automatic growing and pruning leave this node alone."
-        return self._commit(replace(state, locks=state.locks ^ {name}), "Unlocked." if name in state.locks else locked, name)
+        return self._commit(
+            replace(state, locks=state.locks ^ {name}), "Unlocked." if name in state.locks else locked, name
+        )
 
     # Pruning
 
     def _cut(self, cuts: Ints, name: int | None, earlier: Ints | None = None, message: str = "") -> Change:
         """`cuts` are nodes of the grown tree. They follow the cuts made so far, or the `earlier` ones."""
         state = self.state
-        after = replace(state, last_grown=state.grown, cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts]))
+        after = replace(
+            state,
+            last_grown=state.grown,
+            cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts]),
+        )
         if after.locks:
             after = replace(after, locks=frozenset(after.tree.names[after.locked_in(after.tree)].tolist()))
         leaves = f"{state.tree.leaf_count:,} to {counted(after.tree.leaf_count, 'leaf', 'leaves')}"
@@ -246,7 +304,9 @@ class Workspace:
             return self.cut(int(cuts[0]))
         first = int(np.flatnonzero(links.cuts == state.in_grown[cuts[0]])[0])
         level = links.cuts[: links.cut_count[np.searchsorted(links.cut_count, first, side="right")]]
-        return self._cut(state.in_grown[cuts][np.isin(state.in_grown[cuts], level)], int(self.tree.names[cuts[0]]))
+        return self._cut(
+            state.in_grown[cuts][np.isin(state.in_grown[cuts], level)], int(self.tree.names[cuts[0]])
+        )
 
     def prune(self, below: int = 0) -> Change:
         """All the pruning method's cuts at or below a node."""

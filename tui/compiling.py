@@ -47,7 +47,9 @@ class Warmer:
             quiet, root = subprocess.DEVNULL, Path(__file__).parents[1]
             command = [sys.executable, "-m", "engine.warming"]
             # In a session of its own, so that it finishes even if the app is closed first.
-            self._helper = subprocess.Popen(command, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+            self._helper = subprocess.Popen(
+                command, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
+            )
         self._loader = threading.Thread(target=self._load, daemon=True)
         interpret_when(self._should_interpret)
 

@@ -20,7 +20,9 @@ from engine.wording import counted, listed, quoted
 
 MOST_WHOLE_NUMBER_CLASSES = 10
 _TARGET_NAMES = ("target", "class", "label", "outcome", "y")
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|no|nr|num|number|index|idx|key|row|rownames|#)\.?$|^(unnamed|column_1$))|[a-z](Id|ID)$")
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|num|number|index|idx|key|row|rownames|#)\.?$|^(unnamed|column_1$))|[a-z](Id|ID)$"
+)
 
 
 def column_index(raw: RawTable, name: str) -> int:
@@ -44,9 +46,13 @@ def spellings(given: tuple[str, ...]) -> tuple[str, ...]:
 def skipped_rows(given: tuple[str, ...], rows: int) -> Flags:
     skipped = np.zeros(rows, bool)
     for part in (part.strip() for entry in given for part in entry.split(",") if part != "none"):
-        ends = [int(end) for end in part.split("-")] if re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})?", part) else [0]
+        ends = (
+            [int(end) for end in part.split("-")] if re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})?", part) else [0]
+        )
         if not 1 <= ends[0] <= ends[-1] <= rows:
-            raise HedgerowError(f"--skip-rows takes rows from 1 to {rows:,}, such as 1,40-42; not {quoted(part)}.")
+            raise HedgerowError(
+                f"--skip-rows takes rows from 1 to {rows:,}, such as 1,40-42; not {quoted(part)}."
+            )
         skipped[ends[0] - 1 : ends[-1]] = True
     return skipped
 
@@ -63,15 +69,22 @@ def typed_columns(raw: RawTable, hints: list[Hints], skipped: Flags) -> list[Col
         return column
 
     indexes = range(len(hints))
-    columns = share(lambda index: typed(index, hints[index]), indexes, len(raw) * len(hints), "Reading columns")
-    decimals, orders = Counter(each.decimal for each in columns if each.decimal), {each.dates for each in columns} - {None}
+    columns = share(
+        lambda index: typed(index, hints[index]), indexes, len(raw) * len(hints), "Reading columns"
+    )
+    decimals, orders = (
+        Counter(each.decimal for each in columns if each.decimal),
+        {each.dates for each in columns} - {None},
+    )
     decimal = decimals.most_common(1)[0][0] if decimals else None
     if decimal is None and raw.guesses.get("separator") not in ("semicolon", "tab", "bar", "space"):
         decimal = "point"
     for index, column in enumerate(columns):
         if column.doubt or (decimal == "comma" and column.field.kind == "numeric" and not column.decimal):
             usual_dates = next(iter(orders)) if len(orders) == 1 else None
-            columns[index] = typed(index, replace(hints[index], usual_decimal=decimal, usual_dates=usual_dates))
+            columns[index] = typed(
+                index, replace(hints[index], usual_decimal=decimal, usual_dates=usual_dates)
+            )
     return columns
 
 
@@ -80,14 +93,24 @@ class _Interpreter:
         self.raw, self.options = raw, options
         self.skipped = skipped_rows(options.skip_rows, len(raw))
         self.orders = dict(map(self._order, options.ordered))
-        self.kinds = {index: said.kind for index, name in enumerate(raw.names) if (said := raw.declared.get(name)) and said.kind}
+        self.kinds = {
+            index: said.kind
+            for index, name in enumerate(raw.names)
+            if (said := raw.declared.get(name)) and said.kind
+        }
         numeric, categorical = column_indexes(raw, options.numeric), column_indexes(raw, options.categorical)
         if both := numeric & (categorical | self.orders.keys()):
             raise HedgerowError(f"{quoted(raw.names[min(both)])} cannot be both numeric and categorical.")
-        self.kinds |= dict.fromkeys(numeric, "numeric") | dict.fromkeys([*categorical, *self.orders], "categorical")
+        self.kinds |= dict.fromkeys(numeric, "numeric") | dict.fromkeys(
+            [*categorical, *self.orders], "categorical"
+        )
         self.told_numeric, self.ignored = numeric, column_indexes(raw, options.ignore)
         self.wanted = column_indexes(raw, options.use) | numeric | categorical | self.orders.keys()
-        self.weight = self._marked("weight") if options.weight_column is None else column_index(raw, options.weight_column)
+        self.weight = (
+            self._marked("weight")
+            if options.weight_column is None
+            else column_index(raw, options.weight_column)
+        )
         self.screens = len(raw) >= SMALL_TABLE and not options.all_columns
 
     def _order(self, entry: str) -> tuple[int, tuple[str, ...]]:
@@ -96,12 +119,21 @@ class _Interpreter:
         return column_index(self.raw, name.strip()), given
 
     def _marked(self, role: str) -> int | None:
-        roles = [self.raw.declared[name].role if name in self.raw.declared else None for name in self.raw.names]
+        roles = [
+            self.raw.declared[name].role if name in self.raw.declared else None for name in self.raw.names
+        ]
         return roles.index(role) if role in roles else None
 
     def _typed(self, kept: set[int]) -> list[Column]:
         options = self.options
-        common = Hints(None, False, spellings(options.missing), spellings(options.not_missing), options.decimal, options.dates)
+        common = Hints(
+            None,
+            False,
+            spellings(options.missing),
+            spellings(options.not_missing),
+            options.decimal,
+            options.dates,
+        )
         hints = [
             replace(common, kind=self.kinds.get(index), may_be_text=self.screens and index not in kept)
             for index in range(len(self.raw.names))
@@ -113,7 +145,11 @@ class _Interpreter:
             return column_index(self.raw, self.options.target), "given"
         if (marked := self._marked("target")) is not None:
             return marked, "marked in the file"
-        free = {self.raw.names[index].casefold(): index for index in range(len(self.raw.names)) if index not in self.ignored and index != self.weight}
+        free = {
+            self.raw.names[index].casefold(): index
+            for index in range(len(self.raw.names))
+            if index not in self.ignored and index != self.weight
+        }
         for name in _TARGET_NAMES:
             if name in free and not (name == "y" and "x" in free):
                 return free[name], "by its name"
@@ -121,25 +157,47 @@ class _Interpreter:
         for index in sorted(free.values(), reverse=True):
             column = columns[index]
             if column.field.kind in ("numeric", "categorical") and column.missing < len(self.raw):
-                return index, "the last column" if index == len(columns) - 1 else "the last column that can be one"
+                return index, "the last column" if index == len(
+                    columns
+                ) - 1 else "the last column that can be one"
         return len(columns) - 1, "the last column"
 
     def _as_target(self, column: Column, index: int) -> Column:
         name, task, present = quoted(column.name), self.options.task, column.values[~np.isnan(column.values)]
         if column.doubt or not len(present):
-            raise HedgerowError(f"The target {name} cannot be read: {column.doubt or 'it has no values; choose another with --target'}.")
+            raise HedgerowError(
+                f"The target {name} cannot be read: {column.doubt or 'it has no values; choose another with --target'}."
+            )
         if column.field.is_coded and task == "regress":
             if not column.field.ordered and all(map(_is_number, column.field.categories)):
-                return replace(column, field=Field(column.name), values=np.append(np.array(column.field.categories, float), np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)])
+                return replace(
+                    column,
+                    field=Field(column.name),
+                    values=np.append(np.array(column.field.categories, float), np.nan)[
+                        np.nan_to_num(column.values, nan=-1).astype(int)
+                    ],
+                )
             words = listed([quoted(each) for each in column.field.categories if not _is_number(each)], 4)
-            raise HedgerowError(f"Regression needs numbers, but {name} holds {words}. Use --numeric to make those gaps.")
+            raise HedgerowError(
+                f"Regression needs numbers, but {name} holds {words}. Use --numeric to make those gaps."
+            )
         if column.field.kind == "date" and task != "classify":
-            raise HedgerowError(f"The target {name} holds dates. Choose another with --target, or use --task classify.")
+            raise HedgerowError(
+                f"The target {name} holds dates. Choose another with --target, or use --task classify."
+            )
         if not column.field.is_coded and task != "regress":
-            few_whole = np.array_equal(present, np.rint(present)) and len(np.unique(present)) <= MOST_WHOLE_NUMBER_CLASSES
+            few_whole = (
+                np.array_equal(present, np.rint(present))
+                and len(np.unique(present)) <= MOST_WHOLE_NUMBER_CLASSES
+            )
             if task == "classify" or (few_whole and index not in self.told_numeric):
                 column = as_categories(column)
-        limits.check(len(column.field.categories), limits.CLASSES, f"classes in {name}", "Choose another --target, or use --task regress.")
+        limits.check(
+            len(column.field.categories),
+            limits.CLASSES,
+            f"classes in {name}",
+            "Choose another --target, or use --task regress.",
+        )
         return column
 
     def _ordered(self, column: Column, levels: tuple[str, ...]) -> Column:
@@ -147,7 +205,9 @@ class _Interpreter:
         codes, known = match_spellings(column.field.categories, tuple(dict.fromkeys(levels)))
         if len(known) > len(set(levels)):
             lacking = listed([quoted(each) for each in known[len(set(levels)) :]])
-            raise HedgerowError(f"The order of {quoted(column.name)} lacks {lacking}. List every category: --ordered '{column.name}=a,b,c'.")
+            raise HedgerowError(
+                f"The order of {quoted(column.name)} lacks {lacking}. List every category: --ordered '{column.name}=a,b,c'."
+            )
         return recoded(column, codes, Field(column.name, "categorical", known, ordered=True))
 
     def _why_left_out(self, column: Column, index: int) -> str | None:
@@ -163,7 +223,9 @@ class _Interpreter:
         raw = self.raw
         target, why = self._guess_target()
         if target in self.ignored or target == self.weight:
-            raise HedgerowError(f"{quoted(raw.names[target])} is the target, so it cannot be left out or be the weight.")
+            raise HedgerowError(
+                f"{quoted(raw.names[target])} is the target, so it cannot be left out or be the weight."
+            )
         features = [index for index in range(len(raw.names)) if index not in (target, self.weight)]
         chosen = [index for index in features if index not in self.ignored]
         if len(chosen) == 1:
@@ -176,7 +238,11 @@ class _Interpreter:
             if reason := self._why_left_out(columns[index], index):
                 columns[index] = replace(columns[index], left_out=reason)
 
-        guesses = {**raw.guesses, "target": f"{raw.names[target]} ({why})", "task": "classify" if columns[target].field.is_coded else "regress"}
+        guesses = {
+            **raw.guesses,
+            "target": f"{raw.names[target]} ({why})",
+            "task": "classify" if columns[target].field.is_coded else "regress",
+        }
         if any(column.decimal == "comma" for column in columns):
             guesses["decimal"] = "comma"
         dataset = Dataset(raw, tuple(columns), target, self.weight, self.skipped, guesses, ())
@@ -222,7 +288,11 @@ def _why_useless(column: Column) -> str | None:
     ordered = np.sort(values)
     if ordered[0] in (0, 1) and (np.diff(values) == 1).all():
         return "it counts the rows"
-    return "it is an id: a different whole number in every row" if _ID_NAME.search(column.name) and np.diff(ordered).all() else None
+    return (
+        "it is an id: a different whole number in every row"
+        if _ID_NAME.search(column.name) and np.diff(ordered).all()
+        else None
+    )
 
 
 def check_weights(dataset: Dataset) -> None:
@@ -232,13 +302,21 @@ def check_weights(dataset: Dataset) -> None:
     weights = column.values[dataset.usable]
     bad = ~((weights >= 0) & (weights < 1e100)) | (column.field.kind != "numeric")
     if bad.any() or not weights.any():
-        where = f"row {dataset.usable[bad.argmax()] + 1:,} has {quoted(column.show(int(dataset.usable[bad.argmax()])))}" if bad.any() else "all are 0"
-        raise HedgerowError(f"Weights must be numbers, 0 or more, but in {quoted(column.name)} {where}. Correct the file, or choose another --weight-column.")
+        where = (
+            f"row {dataset.usable[bad.argmax()] + 1:,} has {quoted(column.show(int(dataset.usable[bad.argmax()])))}"
+            if bad.any()
+            else "all are 0"
+        )
+        raise HedgerowError(
+            f"Weights must be numbers, 0 or more, but in {quoted(column.name)} {where}. Correct the file, or choose another --weight-column."
+        )
 
 
 def row_notes(dataset: Dataset) -> list[str]:
     unlabelled = np.flatnonzero(np.isnan(dataset.columns[dataset.target].values) & ~dataset.skipped)
     notes = [f"Set aside {counted(dataset.skipped.sum(), 'row')}, as asked."] if dataset.skipped.any() else []
     if len(unlabelled):
-        notes.append(f"Set aside {counted(len(unlabelled), 'row')} without a target (the first is row {unlabelled[0] + 1:,}).")
+        notes.append(
+            f"Set aside {counted(len(unlabelled), 'row')} without a target (the first is row {unlabelled[0] + 1:,})."
+        )
     return notes

@@ -20,7 +20,10 @@ def _places(raw: RawTable, first: Dataset) -> dict[int, int]:
     if raw.has_header:
         loose = {spelling_key(name).replace("_", " "): place for place, name in enumerate(raw.names)}
         exact = {name: place for place, name in enumerate(raw.names)}
-        found = (exact.get(column.name, loose.get(spelling_key(column.name).replace("_", " "))) for column in first.columns)
+        found = (
+            exact.get(column.name, loose.get(spelling_key(column.name).replace("_", " ")))
+            for column in first.columns
+        )
         places = {index: place for index, place in enumerate(found) if place is not None}
         if first.raw.has_header or places:
             return places
@@ -49,18 +52,51 @@ def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
         )
     weight = first.weight if first.weight in places else None
     indexes = sorted([*needed, *([] if weight is None else [weight])])
-    table = replace(raw, names=tuple(first.columns[index].name for index in indexes), cells=tuple(raw.cells[places[index]] for index in indexes), typed={})
-    common = Hints(None, False, spellings(options.missing), spellings(options.not_missing), options.decimal, options.dates)
+    table = replace(
+        raw,
+        names=tuple(first.columns[index].name for index in indexes),
+        cells=tuple(raw.cells[places[index]] for index in indexes),
+        typed={},
+    )
+    common = Hints(
+        None,
+        False,
+        spellings(options.missing),
+        spellings(options.not_missing),
+        options.decimal,
+        options.dates,
+    )
     models, no_rows = [first.columns[index] for index in indexes], np.zeros(len(raw), bool)
     hints = [
-        replace(common, kind=model.field.kind, usual_dates=model.dates, usual_decimal=model.decimal if raw.guesses.get("separator") == first.guesses.get("separator") else None, not_missing=(*common.not_missing, *(each for each in model.field.categories if each == "NA")))
+        replace(
+            common,
+            kind=model.field.kind,
+            usual_dates=model.dates,
+            usual_decimal=model.decimal
+            if raw.guesses.get("separator") == first.guesses.get("separator")
+            else None,
+            not_missing=(*common.not_missing, *(each for each in model.field.categories if each == "NA")),
+        )
         for model in models
     ]
-    columns = [_like(column, model, raw.name) for column, model in zip(typed_columns(table, hints, no_rows), models, strict=True)]
-    dataset = Dataset(table, tuple(columns), indexes.index(first.target), None if weight is None else indexes.index(weight), no_rows, raw.guesses, ())
+    columns = [
+        _like(column, model, raw.name)
+        for column, model in zip(typed_columns(table, hints, no_rows), models, strict=True)
+    ]
+    dataset = Dataset(
+        table,
+        tuple(columns),
+        indexes.index(first.target),
+        None if weight is None else indexes.index(weight),
+        no_rows,
+        raw.guesses,
+        (),
+    )
     check_weights(dataset)
     if not len(dataset.usable):
-        raise HedgerowError(f"{raw.name} has no row with a value of the target, so nothing in it can be scored.")
+        raise HedgerowError(
+            f"{raw.name} has no row with a value of the target, so nothing in it can be scored."
+        )
     notes = [*raw.notes, *(note for column in columns for note in column.notes), *row_notes(dataset)]
     if first.raw.has_header and not raw.has_header:
         notes.insert(0, "It has no header, so its columns are matched by place.")
@@ -72,10 +108,18 @@ def _like(column: Column, model: Column, name: str) -> Column:
         raise HedgerowError(f"In {name}, {quoted(column.name)} cannot be read: {column.doubt}.")
     if not model.field.is_coded:
         if column.field.kind != model.field.kind and column.missing < len(column.values):
-            raise HedgerowError(f"In {name}, {quoted(column.name)} is not {model.field.kind}, as it is in the training file.")
+            raise HedgerowError(
+                f"In {name}, {quoted(column.name)} is not {model.field.kind}, as it is in the training file."
+            )
         return replace(column, field=model.field)
     column = column if column.field.is_coded else as_categories(column)
     codes, categories = match_spellings(column.field.categories, model.field.categories)
     new = categories[len(model.field.categories) :]
-    notes = (f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed([quoted(each) for each in new], 4)}.",) if new else ()
+    notes = (
+        (
+            f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed([quoted(each) for each in new], 4)}.",
+        )
+        if new
+        else ()
+    )
     return replace(recoded(column, codes, replace(model.field, categories=categories)), notes=notes)

@@ -25,13 +25,17 @@ def read_bytes(path: str) -> bytes:
     name = source_name(path)
     try:
         if path != "-" and Path(path).is_file():
-            limits.check(Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows.")
+            limits.check(
+                Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows."
+            )
             data = Path(path).read_bytes()
         else:
             with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
                 data = _read_up_to(stream, limits.BYTES, name)
     except FileNotFoundError:
-        raise HedgerowError(f"There is no file {path}. Check the path, or name a sample (see: hedgerow samples).") from None
+        raise HedgerowError(
+            f"There is no file {path}. Check the path, or name a sample (see: hedgerow samples)."
+        ) from None
     except (OSError, ValueError) as error:
         if isinstance(error, HedgerowError):
             raise
@@ -56,7 +60,9 @@ def read_bytes(path: str) -> bytes:
 
 
 def _too_large(name: str, most: int) -> HedgerowError:
-    return HedgerowError(f"{name} holds more than the limit of {most:,} bytes. Save fewer rows as a plain file.")
+    return HedgerowError(
+        f"{name} holds more than the limit of {most:,} bytes. Save fewer rows as a plain file."
+    )
 
 
 def _read_up_to(stream: io.BufferedIOBase | object, most: int, name: str) -> bytes:
@@ -72,7 +78,9 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     evidence = 4096 if data.isascii() else len(data)
     encoding = encoding or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
-        raise HedgerowError(f"{name} is not a table in a format that Hedgerow reads. If it is text, give --encoding.")
+        raise HedgerowError(
+            f"{name} is not a table in a format that Hedgerow reads. If it is text, give --encoding."
+        )
     if encoding != "ascii" or evidence == len(data):
         try:
             data = data.decode(encoding).removeprefix("\ufeff").encode()
@@ -80,7 +88,9 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             raise HedgerowError(f"There is no encoding called {encoding}. Try utf-8 or cp1252.") from None
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise HedgerowError(f"Line {line} of {name} is not {encoding} text. Give the right --encoding.") from None
+            raise HedgerowError(
+                f"Line {line} of {name} is not {encoding} text. Give the right --encoding."
+            ) from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data, encoding.lower()

@@ -56,17 +56,28 @@ def explain(model: Knn, point: Floats) -> Verdict:
     effort = model.searcher.run(model.space.place(point[None]), model.k, keep)
     lists, starts = kept[0], model.piles.starts
     prediction, shares = np.empty((1, 1)), np.zeros((1, len(schema.classes)))
-    model.count_votes(np.arange(1), lists, model.k, model.weights, np.arange(0), (prediction, shares, np.empty((0, 0))))
+    model.count_votes(
+        np.arange(1), lists, model.k, model.weights, np.arange(0), (prediction, shares, np.empty((0, 0)))
+    )
 
-    sizes = starts[lists.piles + 1] - starts[lists.piles] if len(starts) else np.ones(len(lists.piles), np.int64)
+    sizes = (
+        starts[lists.piles + 1] - starts[lists.piles] if len(starts) else np.ones(len(lists.piles), np.int64)
+    )
     reached = int(sizes.sum())
     voters = reached if model.all_ties else model.k
     nearest = model.as_rows(lists, 1, min(voters, model.k + MOST_TIED_LISTED))
     votes = _votes(model, nearest.distances)
     total = _votes(model, lists.distances) @ sizes if model.all_ties else votes.sum()
-    neighbours = _ranked(nearest.piles.tolist(), nearest.distances.tolist(), reached > len(votes), votes.tolist())
-    notes = [*_point_notes(model, point), *_tie_notes(model, neighbours, reached, shares[0], float(prediction[0, 0]))]
-    return Verdict(model, point, float(prediction[0, 0]), neighbours, voters, shares[0], shares[0] * total, notes, effort)
+    neighbours = _ranked(
+        nearest.piles.tolist(), nearest.distances.tolist(), reached > len(votes), votes.tolist()
+    )
+    notes = [
+        *_point_notes(model, point),
+        *_tie_notes(model, neighbours, reached, shares[0], float(prediction[0, 0])),
+    ]
+    return Verdict(
+        model, point, float(prediction[0, 0]), neighbours, voters, shares[0], shares[0] * total, notes, effort
+    )
 
 
 def _votes(model: Knn, distances: Floats) -> Floats:
@@ -86,15 +97,23 @@ def _point_notes(model: Knn, point: Floats) -> list[str]:
     return notes + [f"A gap counts as the training median: {listed(gaps)}."] * bool(gaps)
 
 
-def _tie_notes(model: Knn, neighbours: list[Neighbour], reached: int, shares: Floats, prediction: float) -> list[str]:
+def _tie_notes(
+    model: Knn, neighbours: list[Neighbour], reached: int, shares: Floats, prediction: float
+) -> list[str]:
     notes, last, target = [], neighbours[-1], model.train.schema.target
     if reached > model.k:
         tied = f"{counted(reached - last.rank + 1, 'row')} tie at distance {brief(last.distance)}"
         unlisted = f" ({reached - len(neighbours):,} are not listed)" * (reached > len(neighbours))
-        notes.append(f"{tied}; all of them vote{unlisted}." if model.all_ties else f"{tied}; the earlier rows are taken.")
+        notes.append(
+            f"{tied}; all of them vote{unlisted}."
+            if model.all_ties
+            else f"{tied}; the earlier rows are taken."
+        )
     if model.weights == "distance" and neighbours[0].distance == 0:
         notes.append("There are exact matches, so they alone vote.")
-    leaders = [target.categories[label] for label in np.flatnonzero(shares >= shares.max(initial=0) * (1 - TIE))]
+    leaders = [
+        target.categories[label] for label in np.flatnonzero(shares >= shares.max(initial=0) * (1 - TIE))
+    ]
     if len(leaders) > 1:
         why = "has the smaller summed distance or, if equal, sorts last" if model.all_ties else "sorts first"
         notes.append(f"The vote ties between {listed(leaders)}; {target.show(prediction)} {why}.")
@@ -121,14 +140,25 @@ def typical_point(table: Floats, is_category: list[bool]) -> Floats:
     point = np.full(len(is_category), np.nan)
     for column, values in enumerate(table[:: len(table) // 10_000 + 1].T):
         if len(present := np.sort(values[~np.isnan(values)])):
-            point[column] = np.bincount(present.astype(int)).argmax() if is_category[column] else present[(len(present) - 1) // 2]
+            point[column] = (
+                np.bincount(present.astype(int)).argmax()
+                if is_category[column]
+                else present[(len(present) - 1) // 2]
+            )
     return point
 
 
 def describe_model(model: Knn) -> str:
     space = model.space
-    metric = f"Minkowski p = {brief(space.ruler.power)}" if space.metric == "minkowski" else space.metric.title()
-    scaling = {"none": "unscaled", "range": "scaled by range", "standard": "scaled by standard deviation", "robust": "scaled by interquartile range"}
+    metric = (
+        f"Minkowski p = {brief(space.ruler.power)}" if space.metric == "minkowski" else space.metric.title()
+    )
+    scaling = {
+        "none": "unscaled",
+        "range": "scaled by range",
+        "standard": "scaled by standard deviation",
+        "robust": "scaled by interquartile range",
+    }
     return f"k = {model.k:,} · {metric} · {model.weights} votes · {scaling[space.scale]}"
 
 

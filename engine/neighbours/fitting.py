@@ -91,10 +91,18 @@ def fit_knn(train: Examples, settings: KnnSettings, seed: int = 0) -> FittedKnn:
     model.searcher.prepare(model.k)
     chosen = [f"k = {model.k}"]
     chosen += [f"the {model.space.metric.title()} metric"] * (len(metrics) > 1)
-    chosen += [f"{model.weights} weights"] * (len(weightings) > 1) + [f"{model.space.scale} scaling"] * (len(scales) > 1)
-    tried = f"a sample of {len(rows):,} training rows" if len(rows) < len(train) else counted(len(rows), "training row")
+    chosen += [f"{model.weights} weights"] * (len(weightings) > 1) + [f"{model.space.scale} scaling"] * (
+        len(scales) > 1
+    )
+    tried = (
+        f"a sample of {len(rows):,} training rows"
+        if len(rows) < len(train)
+        else counted(len(rows), "training row")
+    )
     return FittedKnn(model, curve, (f"Leave-one-out on {tried} chose {listed(chosen)}.",))
 
 
 def too_large_k(k: int, train: Examples) -> tuple[str, ...]:
-    return (f"k = {k:,} is more than the {counted(len(train), 'training row')}, so all of them vote.",) * (k > len(train))
+    return (f"k = {k:,} is more than the {counted(len(train), 'training row')}, so all of them vote.",) * (
+        k > len(train)
+    )

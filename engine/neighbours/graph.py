@@ -33,12 +33,16 @@ def _faiss() -> Any:
 class Graph:
     """Searches just widely enough to reach the wanted recall on a sample of the training rows."""
 
-    def __init__(self, index: Index, k: int, seed: int, kth_distances: Callable[[Floats, int], Floats]) -> None:
+    def __init__(
+        self, index: Index, k: int, seed: int, kth_distances: Callable[[Floats, int], Floats]
+    ) -> None:
         faiss, self.index, points = _faiss(), index, index.piles.points
         faiss.omp_set_num_threads(thread_count())
         self._categories = points[:, index.ruler.coded].max(axis=0, initial=0).astype(np.int64) + 2
         limits.check(int(self._categories.sum()), 5_000, "categories for the graph", "Use an exact search.")
-        metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[index.gauge.norm]
+        metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[
+            index.gauge.norm
+        ]
         self.hnsw = faiss.IndexHNSWFlat(index.gauge.numbers + int(self._categories.sum()), LINKS, metric)
         for start in range(0, len(points), _ADDED_AT_ONCE):
             report("Building the graph", start / len(points))
@@ -61,7 +65,10 @@ class Graph:
             return coordinates
         length = gauge.cap * {SQUARES: 0.5**0.5, SUMS: 0.5, LARGEST: 1.0}[gauge.norm]
         codes = points[:, self.index.ruler.coded].T
-        axes = [(own[:, None] == np.arange(-1, count - 1)) * length for own, count in zip(codes, self._categories, strict=True)]
+        axes = [
+            (own[:, None] == np.arange(-1, count - 1)) * length
+            for own, count in zip(codes, self._categories, strict=True)
+        ]
         return np.hstack([coordinates[:, : gauge.numbers], *axes], dtype=np.float32)
 
     def nominate(self, points: Floats, k: int) -> Int32s:
@@ -77,7 +84,9 @@ class Graph:
     def _recall(self, sample: Floats, k: int, reach: Floats) -> float:
         """The share of the neighbours found that are as near as the true k-th."""
         given, index = self.nominate(sample, k), self.index
-        lists = Lists(np.zeros(len(sample) + 1, np.int64), np.empty(given.size + 1, np.int64), np.empty(given.size + 1))
+        lists = Lists(
+            np.zeros(len(sample) + 1, np.int64), np.empty(given.size + 1, np.int64), np.empty(given.size + 1)
+        )
         settle = exact.settle_given.sized(given.size * sample.shape[1])
         settle(index.ruler, index.piles, sample, np.arange(len(sample)), k, given, lists)
         limit = np.repeat(reach, np.diff(lists.starts)) * (1 + TIE)

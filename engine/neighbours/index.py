@@ -30,7 +30,10 @@ def pile_up(points: Floats, labels: Ints) -> Piles:
     if _pile_numbers(points[sample], labels[sample])[1] == len(sample):
         return Piles(points, np.arange(0), np.arange(0))
     pile, count = _pile_numbers(points, labels)
-    starts, members = offsets(np.bincount(pile, minlength=count)), np.sort(pile << 32 | np.arange(len(pile))) & LOW_HALF
+    starts, members = (
+        offsets(np.bincount(pile, minlength=count)),
+        np.sort(pile << 32 | np.arange(len(pile))) & LOW_HALF,
+    )
     distinct = points[members[starts[:-1]]]
     distinct.flags.writeable = False
     return Piles(distinct, starts, members)
@@ -51,7 +54,14 @@ def _gauge(ruler: Ruler) -> Gauge:
     if norm == SQUARES:
         # (a + b)² <= (1 + e) a² + (1 + 1/e) b², which spares a square root.
         stretch, slack = stretch**2 * (1 + 1 / 1024), slack**2 * (1 + 1024)
-    return Gauge(norm, columns, columns - int(ruler.coded.sum()), ruler.zoom if ruler.coded.any() else 0.0, stretch, slack)
+    return Gauge(
+        norm,
+        columns,
+        columns - int(ruler.coded.sum()),
+        ruler.zoom if ruler.coded.any() else 0.0,
+        stretch,
+        slack,
+    )
 
 
 def _aligned(*shape: int) -> Singles:
@@ -83,7 +93,9 @@ class Index:
         planes, homes = self._tree[1], np.empty(len(coordinates), np.int64)
         steps = len(homes) * len(planes[0])
         locate = building.locate.sized(steps)
-        share_range(lambda start, end: locate(coordinates[start:end], *planes, homes[start:end]), len(homes), steps)
+        share_range(
+            lambda start, end: locate(coordinates[start:end], *planes, homes[start:end]), len(homes), steps
+        )
         return homes
 
     @property
@@ -113,7 +125,15 @@ class Index:
             size, part = sizes[level], keys[start:end]
             first, whole = starts[level] + start // size, len(part) // size
             chosen = columns[first : first - (-len(part) // size)]
-            key_segments(coordinates, coordinates.view(np.int32), caps, part, size, chosen, np.empty(width + 32, np.float32)[:width])
+            key_segments(
+                coordinates,
+                coordinates.view(np.int32),
+                caps,
+                part,
+                size,
+                chosen,
+                np.empty(width + 32, np.float32)[:width],
+            )
             part[: whole * size].reshape(whole, size).partition(size // 2, axis=1)
             if len(part) % size > size // 2:
                 part[whole * size :].partition(size // 2)
@@ -130,7 +150,9 @@ class Index:
         # Once segments fit in the cache and there are enough to share, each is finished in one go.
         small = min(_ROWS_IN_CACHE, self.count // thread_count(steps) + 1)
         upper = sum(size > small for size in sizes) if thread_count(steps) > 1 or self.count > small else 0
-        for levels in filter(None, [*(range(level, level + 1) for level in range(upper)), range(upper, len(sizes))]):
+        for levels in filter(
+            None, [*(range(level, level + 1) for level in range(upper)), range(upper, len(sizes))]
+        ):
             halve_all(levels)
         return starts[:-1], columns, cuts
 
@@ -142,9 +164,15 @@ class Index:
         leaves, boxes = _aligned(widths[0], columns, LEAF), _aligned(int(starts[-1]), columns, 2, WIDTH)
         boxes[:, :, 0], boxes[:, :, 1] = np.inf, -np.inf
         fill = building.fill_leaves.sized(coordinates.size)
-        share_range(lambda first, last: fill(coordinates, keys, first, last, leaves, boxes), widths[0], coordinates.size)
+        share_range(
+            lambda first, last: fill(coordinates, keys, first, last, leaves, boxes),
+            widths[0],
+            coordinates.size,
+        )
         for level in range(1, len(widths) - 1):
             below, child = boxes[starts[level - 1] : starts[level]], np.arange(widths[level])
             boxes[starts[level] + child // WIDTH, :, 0, child % WIDTH] = below[:, :, 0].min(axis=2)
             boxes[starts[level] + child // WIDTH, :, 1, child % WIDTH] = below[:, :, 1].max(axis=2)
-        return Blocks(leaves.ravel(), keys.astype(np.int32), boxes.ravel(), starts[:-1], np.array(widths[:-1]))
+        return Blocks(
+            leaves.ravel(), keys.astype(np.int32), boxes.ravel(), starts[:-1], np.array(widths[:-1])
+        )

@@ -27,19 +27,26 @@ class Trial(NamedTuple):
 
 
 class Knn:
-    def __init__(self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0) -> None:
+    def __init__(
+        self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0
+    ) -> None:
         self.train, self.all_ties = train, settings.ties == "all"
         self.k, self.weights = 1, "uniform"
         self.space = Space(train, metric, scale, settings.p)
         self._targets = np.array(train.targets)
         regression = train.schema.is_regression
-        self.piles = pile_up(self.space.points, np.zeros(len(train), np.int64) if regression else train.targets.astype(np.int64))
+        self.piles = pile_up(
+            self.space.points,
+            np.zeros(len(train), np.int64) if regression else train.targets.astype(np.int64),
+        )
         self.searcher = Searcher(Index(self.space.ruler, self.piles), settings.search, seed)
         self._pile_targets = self._targets
         if len(self.piles.starts):
             starts, members = self.piles.starts, self._targets[self.piles.members]
             first, sizes = members[starts[:-1]], np.diff(starts)
-            self._pile_targets = first + np.add.reduceat(members - np.repeat(first, sizes), starts[:-1]) / sizes
+            self._pile_targets = (
+                first + np.add.reduceat(members - np.repeat(first, sizes), starts[:-1]) / sizes
+            )
 
     def voting(self, k: int, weights: str) -> Self:
         """The same search with another vote. A k above the number of rows uses them all."""
@@ -80,7 +87,9 @@ class Knn:
 
         def count(queries: Ints, lists: Lists) -> None:
             for weights, trial in zip(weightings, trials, strict=True):
-                self.count_votes(queries, lists, largest_k, weights, rows, (trial.predictions, _NO_TABLE, trial.brier))
+                self.count_votes(
+                    queries, lists, largest_k, weights, rows, (trial.predictions, _NO_TABLE, trial.brier)
+                )
 
         points = self.space.points[rows]
         points.flags.writeable = False
@@ -88,17 +97,36 @@ class Knn:
         return trials
 
     def count_votes(
-        self, queries: Ints, lists: Lists, k: int, weights: str, own: Ints, results: tuple[Floats, Floats, Floats]
+        self,
+        queries: Ints,
+        lists: Lists,
+        k: int,
+        weights: str,
+        own: Ints,
+        results: tuple[Floats, Floats, Floats],
     ) -> None:
         """Fill these queries' rows of the results. `own` is empty, or each query's training row to leave out."""
         targets, starts, own_piles = self._pile_targets, self.piles.starts, own
         if not self.all_ties:
-            lists, targets, starts, own_piles = self.as_rows(lists, len(queries), k, own[queries] if len(own) else own), self._targets, _NO_ROWS, _NO_ROWS
+            lists, targets, starts, own_piles = (
+                self.as_rows(lists, len(queries), k, own[queries] if len(own) else own),
+                self._targets,
+                _NO_ROWS,
+                _NO_ROWS,
+            )
         elif len(own) and len(starts):
             own_piles = self._pile_of[own]
         schema = self.train.schema
         own_targets = self._targets[own] if len(own) else _NO_VALUES
-        ballot = Ballot(targets, starts, schema.is_regression, weights == "distance", self.all_ties, own_piles, own_targets)
+        ballot = Ballot(
+            targets,
+            starts,
+            schema.is_regression,
+            weights == "distance",
+            self.all_ties,
+            own_piles,
+            own_targets,
+        )
         room = len(schema.classes) + 16
         outcome = Outcome(*results, np.zeros((2, room)), np.empty(room, np.int64))
         votes.vote.sized(10 * k * len(queries))(ballot, lists, queries, k, outcome)

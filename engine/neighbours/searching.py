@@ -96,13 +96,24 @@ class Searcher:
             def search_range(start: int, end: int) -> int:
                 return self._search(method, points, coordinates, homes, order[start:end], k, consume)
 
-            visited = index.count if method == "scan" else self._visited.get(k, math.sqrt(index.count)) * _KD_TREE_COST
+            visited = (
+                index.count
+                if method == "scan"
+                else self._visited.get(k, math.sqrt(index.count)) * _KD_TREE_COST
+            )
             steps = len(points) * (visited * index.gauge.columns / WIDTH + 40 * k)
             gauged = sum(share_range(search_range, len(points), steps, "Searching")) / max(len(points), 1)
         return Effort(method, time.perf_counter() - started, gauged)
 
     def _search(
-        self, method: str, points: Floats, coordinates: Singles, homes: Ints, order: Ints, k: int, consume: Consumer
+        self,
+        method: str,
+        points: Floats,
+        coordinates: Singles,
+        homes: Ints,
+        order: Ints,
+        k: int,
+        consume: Consumer,
     ) -> int:
         index, k_piles = self.index, min(k, self.index.count)
         kernel = scan.scan if method == "scan" else kdtree.descend
@@ -143,7 +154,9 @@ class Searcher:
         )
         return room, scratch, _empty_lists(_BATCH, count + _LIST_ENTRIES)
 
-    def _settle(self, points: Floats, k: int, consume: Consumer, batch: int, nominees: Callable[[int, int], Any]) -> None:
+    def _settle(
+        self, points: Floats, k: int, consume: Consumer, batch: int, nominees: Callable[[int, int], Any]
+    ) -> None:
         for start in range(0, len(points), batch):
             report("Searching", start / len(points))
             order = np.arange(start, min(start + batch, len(points)))

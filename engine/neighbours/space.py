@@ -24,7 +24,11 @@ def _frozen(table: Floats) -> Floats:
 
 
 def _survey(points: Floats) -> tuple[Floats, Floats, Ints]:
-    low, high, gaps = np.empty(points.shape[1]), np.empty(points.shape[1]), np.empty(points.shape[1], np.int64)
+    low, high, gaps = (
+        np.empty(points.shape[1]),
+        np.empty(points.shape[1]),
+        np.empty(points.shape[1], np.int64),
+    )
     building.survey.sized(points.size)(points, low, high, gaps)
     return low, high, gaps
 
@@ -99,7 +103,12 @@ class Space:
     def _axis_owners(self) -> Ints:
         """For cosine, the column of each axis: a category has an axis for each value, gaps and unseen values."""
         widths = np.where(self.is_category, self._high + 3, 1).astype(np.int64)
-        limits.check(int(widths.sum()) * len(self._table), limits.CELLS // 4, "cells of cosine axes", "Use another metric.")
+        limits.check(
+            int(widths.sum()) * len(self._table),
+            limits.CELLS // 4,
+            "cells of cosine axes",
+            "Use another metric.",
+        )
         return np.repeat(np.arange(len(widths)), widths)
 
     def _as_directions(self, table: Floats) -> Floats:

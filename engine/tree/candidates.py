@@ -70,7 +70,9 @@ class NodeSearch:
         rows, lines = len(self.table), self.lines
         scratch, totals = self.training.scratch(rows), np.empty(self.training.totals_width)
         describe = criteria.describe.sized(3 * rows)
-        return scratch, describe(self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, self.name, totals)[0]
+        return scratch, describe(
+            self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, self.name, totals
+        )[0]
 
     @cached_property
     def _summary(self) -> Node:
@@ -86,11 +88,17 @@ class NodeSearch:
         if not len(self.table):
             return []
         parts = share_range(self._search_columns, self.table.shape[1], 8 * self.table.size, "Searching")
-        found = sorted((each for part in parts for each in part), key=lambda each: (not each[1].allowed, -each[0]))
+        found = sorted(
+            (each for part in parts for each in part), key=lambda each: (not each[1].allowed, -each[0])
+        )
         levels: list[list[Candidate]] = []
         level_score = math.inf
         for score, candidate in found:
-            if not levels or candidate.allowed != levels[-1][0].allowed or score < level_score - self._summary.tolerance:
+            if (
+                not levels
+                or candidate.allowed != levels[-1][0].allowed
+                or score < level_score - self._summary.tolerance
+            ):
                 levels.append([])
                 level_score = score
             levels[-1].append(candidate)
@@ -102,7 +110,9 @@ class NodeSearch:
         (scratch, node), scored = self._prepared(), []
         for column in range(first, last):
             for min_leaf in sorted({rules.min_leaf, 1}, reverse=True):
-                found = find(rules._replace(min_leaf=min_leaf), self.lines, scratch, node, column, column + 1, False)
+                found = find(
+                    rules._replace(min_leaf=min_leaf), self.lines, scratch, node, column, column + 1, False
+                )
                 if found.column >= 0:
                     candidate = self.measure(self._split_of(found, scratch), score=found.score)
                     scored.append((found.score, replace(candidate, allowed=min_leaf == rules.min_leaf)))
@@ -126,7 +136,7 @@ class NodeSearch:
         return Split(column, groups=groups, gap_branch=int(branch[-1]) if has_gaps else -1)
 
     def multiway(self, column: int) -> Split:
-        groups = tuple((code,) for code in self.training.domains[column].tolist())
+        groups = tuple((code,) for code in self.training.codes_in(column).tolist())
         if np.isnan(self.table[:, column]).any():
             return Split(column, groups=(*groups, ()), gap_branch=len(groups))
         return Split(column, groups=groups)
@@ -168,7 +178,11 @@ class NodeSearch:
             unplaced = present.difference(*split.groups)
             if split.branches > 2:
                 extra = (*((code,) for code in sorted(unplaced)), *[()] * (has_gaps and split.gap_branch < 0))
-                gap_branch = len(split.groups) + len(extra) - 1 if has_gaps and split.gap_branch < 0 else split.gap_branch
+                gap_branch = (
+                    len(split.groups) + len(extra) - 1
+                    if has_gaps and split.gap_branch < 0
+                    else split.gap_branch
+                )
                 split = Split(split.column, groups=(*split.groups, *extra), gap_branch=gap_branch)
             else:
                 split = replace(split, groups=(split.groups[0], tuple(sorted({*split.groups[1], *unplaced}))))
@@ -194,7 +208,9 @@ class NodeSearch:
         group_lines(line, branch, ends)
         totals, impurities = np.empty((len(rows) + 1, self.training.totals_width)), np.empty(len(rows) + 1)
         rules, scratch = self.training.rules(criterion), self.training.scratch(len(branch))
-        measured = criteria.measure.sized(6 * len(branch))(rules, self.lines, scratch, line[0], ends, totals, impurities)
+        measured = criteria.measure.sized(6 * len(branch))(
+            rules, self.lines, scratch, line[0], ends, totals, impurities
+        )
         score = float(measured if score is None else score)
         nodes = Nodes.stump(split, score, 0, np.r_[len(branch), rows], np.roll(totals, 1, axis=0))
         stump, gain = Tree(self.schema, nodes, self.training.unit), float(self._in_own_units(score))
@@ -204,7 +220,11 @@ class NodeSearch:
         """What the other criteria make of the same split."""
         names = [] if self.schema.is_regression else ["entropy", "gini", "gain-ratio", "error", "marshall"]
         branch = self.branch_of(candidate.split)
-        return {name: self._measured(candidate.split, branch, name, None).gain for name in names if name != candidate.criterion}
+        return {
+            name: self._measured(candidate.split, branch, name, None).gain
+            for name in names
+            if name != candidate.criterion
+        }
 
     def p_value(self, candidate: Candidate) -> float:
         return float(split_p_values(candidate.stump, self.training.rows_per_weight)[0])
@@ -213,4 +233,6 @@ class NodeSearch:
 def with_split(tree: Tree, node: int, candidate: Candidate) -> Tree:
     """The tree with this split at the node, in place of whatever was below it."""
     nodes = candidate.stump.nodes
-    return tree.grafted(replace(nodes, depth=nodes.depth + tree.nodes.depth[node]), np.full(len(nodes.depth), node))
+    return tree.grafted(
+        replace(nodes, depth=nodes.depth + tree.nodes.depth[node]), np.full(len(nodes.depth), node)
+    )

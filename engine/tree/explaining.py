@@ -9,6 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.schema import Field
+from engine.settings import TreeSettings
+from engine.tree.growing import Stop
 from engine.tree.kernels import criteria, layout
 from engine.tree.model import Tree
 from engine.tree.split import Split
@@ -51,7 +53,11 @@ class Condition:
         missing = ["missing"] * self.or_missing
         if self.codes is not None:
             values = [show(code) for code in sorted(self.codes)]
-            shown = listed(values + missing, most + 1, "or") if len(values) <= most else " or ".join([listed(values, most, "or"), *missing])
+            shown = (
+                listed(values + missing, most + 1, "or")
+                if len(values) <= most
+                else " or ".join([listed(values, most, "or"), *missing])
+            )
             return f"{name} = {shown}"
         if self.above > -math.inf and self.up_to < math.inf:
             test = f"{show(self.above)} < {name} ≤ {show(self.up_to)}"
@@ -68,7 +74,9 @@ def answer(field: Field, split: Split, branch: int, most: int = MOST_LISTED) -> 
 
 def question(field: Field, split: Split, most: int = 3) -> str:
     """A split in a few words."""
-    if split.branches > 2 or (split.groups and max(map(len, split.groups)) == 1 and len(field.categories) == 2):
+    if split.branches > 2 or (
+        split.groups and max(map(len, split.groups)) == 1 and len(field.categories) == 2
+    ):
         return field.name
     if split.groups:
         return answer(field, split, min((0, 1), key=lambda side: len(split.groups[side])), most)
@@ -89,7 +97,9 @@ def rule(tree: Tree, node: int, most: int = MOST_LISTED) -> str:
     for parent, child in pairwise(tree.path_to(node)):
         split = tree.split_at(parent)
         condition = Condition.of(tree.schema.features[split.column], split, int(tree.links.branch[child]))
-        conditions[split.column] = conditions[split.column] & condition if split.column in conditions else condition
+        conditions[split.column] = (
+            conditions[split.column] & condition if split.column in conditions else condition
+        )
     parts = [condition.words(most) for condition in conditions.values()]
     bracketed = [f"({part})" if " or " in part and len(parts) > 1 else part for part in parts]
     return " and ".join(bracketed) or "all rows"
@@ -100,7 +110,9 @@ def prediction_words(tree: Tree, node: int) -> str:
     if not tree.schema.is_regression:
         return tree.schema.target.show(value)
     # Enough digits to tell leaves apart when the target sits on a large offset.
-    return brief(value, min(15, 4 + max(0, math.ceil(math.log10(max(abs(value), tree.unit) / tree.unit / 4)))))
+    return brief(
+        value, min(15, 4 + max(0, math.ceil(math.log10(max(abs(value), tree.unit) / tree.unit / 4))))
+    )
 
 
 def majority_tie(tree: Tree, node: int) -> str | None:
@@ -108,6 +120,22 @@ def majority_tie(tree: Tree, node: int) -> str | None:
         return None
     tied = [tree.schema.classes[label] for label in np.flatnonzero(tree.majorities[node])]
     return f"{listed(tied)} tie, so the label that sorts last wins"
+
+
+def stop_words(stop: Stop, settings: TreeSettings) -> str:
+    reasons = {
+        Stop.EMPTY: "No training row comes here, so it predicts as its parent does",
+        Stop.PURE: "Every row here has the same target",
+        Stop.DEEP: f"It is at the maximum depth, {settings.max_depth}",
+        Stop.SMALL: f"It has under {max(settings.min_split, 2 * settings.min_leaf):,} rows, the fewest that are split",
+        Stop.ALIKE: "No column separates these rows"
+        + f" into branches of {settings.min_leaf:,} or more" * (settings.min_leaf > 1),
+        Stop.WEAK: f"No split gains more than {brief(settings.min_gain or 0)}",
+        Stop.CHANCE: f"The best split's p-value is not below {brief(settings.significance or 1)}",
+        Stop.CROWDED: f"Its split would pass the limit of {settings.max_leaves} leaves",
+        Stop.LOCKED: "It is locked",
+    }
+    return f"The algorithm stops at this leaf. {reasons[stop]}."
 
 
 class Path(NamedTuple):
@@ -122,11 +150,15 @@ def path_of(tree: Tree, row: Floats) -> Path:
             column = tree.nodes.column[node]
             name = quoted(tree.schema.features[column].name)
             if node == nodes[-1]:
-                notes.append(f"This value of {name} is unseen here, so the row gets this node's own prediction.")
+                notes.append(
+                    f"This value of {name} is unseen here, so the row gets this node's own prediction."
+                )
             elif math.isnan(row[column]) and tree.nodes.gap_branch[node] < 0:
                 notes.append(f"No training row here lacked {name}, so the gap follows the larger branch.")
         elif tree.nodes.rows[node] == 0:
-            notes.append("No training row took this branch, so the row gets the prediction of the node above.")
+            notes.append(
+                "No training row took this branch, so the row gets the prediction of the node above."
+            )
     if tie := majority_tie(tree, nodes[-1]):
         notes.append(f"{tie}.")
     return Path(nodes, notes)
@@ -136,9 +168,13 @@ def importances(tree: Tree, criterion: str) -> Floats:
     """Each column's share of the drop in impurity: variance, Gini if that grew the tree, and otherwise entropy."""
     masses = tree.nodes.totals[:, 2].copy() if tree.schema.is_regression else np.empty(len(tree))
     if not tree.schema.is_regression:
-        rules = layout.Rules(layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0)
+        rules = layout.Rules(
+            layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0
+        )
         criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
     drops = np.maximum(masses - np.bincount(tree.links.parent[1:], masses[1:], len(tree)), 0)
     splits = ~tree.is_leaf
-    shares = np.bincount(tree.nodes.column[splits], drops[splits], len(tree.schema.features)).astype(np.float64)
+    shares = np.bincount(tree.nodes.column[splits], drops[splits], len(tree.schema.features)).astype(
+        np.float64
+    )
     return shares / shares.sum() if shares.sum() > 1e-12 * masses[0] else np.zeros(len(shares))

@@ -54,7 +54,10 @@ def training_losses(tree: Tree) -> Losses:
 
 def losses_on(tree: Tree, examples: Examples) -> tuple[Losses, Losses]:
     """The losses of other rows, and the same for each row's loss squared, which gives standard errors."""
-    sums, weights = np.zeros((len(tree), 4)), np.empty(0) if examples.weights is None else np.array(examples.weights)
+    sums, weights = (
+        np.zeros((len(tree), 4)),
+        np.empty(0) if examples.weights is None else np.array(examples.weights),
+    )
     routing.add_losses.sized(20 * len(examples))(
         tree.links.parent,
         tree.prediction / tree.unit,

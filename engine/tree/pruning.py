@@ -17,9 +17,13 @@ def removable(tree: Tree, locked: Flags | None = None) -> Flags:
     return ~tree.is_leaf if locked is None or not locked.any() else ~tree.is_leaf & (tree.summed(locked) == 0)
 
 
-def _weakest_first(losses: Losses, allowed: Flags, per_leaf: bool, limit: float, ties: bool) -> tuple[Ints, Floats]:
+def _weakest_first(
+    losses: Losses, allowed: Flags, per_leaf: bool, limit: float, ties: bool
+) -> tuple[Ints, Floats]:
     tree, count = losses.tree, len(losses.tree)
-    contest = sequences.Contest(np.empty(count), np.empty(count), tree.summed(tree.is_leaf), allowed, np.empty(count, np.int64))
+    contest = sequences.Contest(
+        np.empty(count), np.empty(count), tree.summed(tree.is_leaf), allowed, np.empty(count, np.int64)
+    )
     shape, order = sequences.Shape(tree.links.parent, tree.links.size), np.empty(count, np.int64)
     run = sequences.weakest_first.sized(30 * count)
     cuts = order[: run(shape, contest, losses.as_leaf, losses.below.copy(), per_leaf, limit, ties, order)]
@@ -42,7 +46,9 @@ class WeakestLinks(NamedTuple):
 
     def cuts_at(self, alpha: Floats | float) -> Ints:
         """How many cuts are worth making at these prices."""
-        return np.asarray(np.searchsorted(self.cut_alpha, np.asarray(alpha) * (1 + _SAME_ALPHA), side="right"))
+        return np.asarray(
+            np.searchsorted(self.cut_alpha, np.asarray(alpha) * (1 + _SAME_ALPHA), side="right")
+        )
 
 
 _SAME_ALPHA = 1e-9
@@ -57,7 +63,14 @@ def weakest_links(tree: Tree, locked: Flags | None = None) -> WeakestLinks:
     alphas = np.concatenate([[0.0], cut_alpha])
     cut_count = np.flatnonzero(np.append(alphas[1:] > alphas[:-1] * (1 + _SAME_ALPHA), True))
     leaves = leaf_counts(tree).after_cuts(cuts)[cut_count].astype(np.int64)
-    return WeakestLinks(cuts, cut_alpha, alphas[cut_count], cut_count, leaves, losses.after_cuts(cuts)[cut_count] / losses.weight)
+    return WeakestLinks(
+        cuts,
+        cut_alpha,
+        alphas[cut_count],
+        cut_count,
+        leaves,
+        losses.after_cuts(cuts)[cut_count] / losses.weight,
+    )
 
 
 def pessimistic_losses(tree: Tree, confidence: float, rows_per_weight: float = 1.0) -> Losses:

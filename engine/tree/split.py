@@ -19,6 +19,11 @@ class Split:
     gap_branch: int = -1  # -1 if no training row here had a gap
 
     @property
+    def key(self) -> tuple[object, ...]:
+        """Equal for equal splits, which the NaN in a categorical one is not."""
+        return self.column, self.groups or self.threshold, self.gap_branch
+
+    @property
     def branches(self) -> int:
         return len(self.groups) or 2
 

@@ -76,10 +76,10 @@ class Training:
         charged = np.zeros(len(self._nominal), bool)
         for column, field in enumerate(self.examples.schema.features if self.charges_choice else ()):
             if field.is_nominal and len(field.categories) > MANY_CATEGORIES:
-                charged[column] = len(self._codes_in(column)) > MANY_CATEGORIES
+                charged[column] = len(self.codes_in(column)) > MANY_CATEGORIES
         return charged
 
-    def _codes_in(self, column: int) -> Ints:
+    def codes_in(self, column: int) -> Ints:
         codes = self.examples.table[:, column]
         return np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(np.int64)))
 
@@ -88,7 +88,7 @@ class Training:
         """For each column, the categories that get a branch in a multiway split: those of the training rows."""
         domains = [np.arange(0)] * len(self._nominal)
         for column in np.flatnonzero(self._nominal) if self.settings.splits == "multiway" else ():
-            domains[column] = self._codes_in(int(column))
+            domains[column] = self.codes_in(int(column))
         return domains
 
     @property
@@ -126,7 +126,9 @@ class Training:
 
     def scratch(self, rows: int) -> Scratch:
         width, branches = 2 if self.is_regression else self.totals_width, self._most_branches
-        limits.check(width * branches, limits.TALLIES, "pairs of class and category", "Leave that column out.")
+        limits.check(
+            width * branches, limits.TALLIES, "pairs of class and category", "Leave that column out."
+        )
         return Scratch(
             tally=_private(width),
             weights=np.empty(0 if self.examples.weights is None else rows),
@@ -174,7 +176,9 @@ def _sort_columns(table: Floats, nominal: Flags, labels: Int32s, keys: Ints) -> 
             values = table[:, column]
             line[:] = np.argsort(values, kind="stable")
             # One run of present values, already in order, and one of gaps.
-            line[rows - np.count_nonzero(np.isnan(values)) :] |= np.iinfo(np.int64).max >> row_bits << row_bits
+            line[rows - np.count_nonzero(np.isnan(values)) :] |= (
+                np.iinfo(np.int64).max >> row_bits << row_bits
+            )
             rank(*arguments)
 
     share(sort_column, range(len(keys) - 1), steps, "Sorting")

@@ -56,7 +56,11 @@ def working(candidate: Candidate) -> list[str]:
     criterion, stump, terms = candidate.criterion, candidate.stump, TERMS[candidate.criterion]
     whole, *weights = stump.weight.tolist()
     impurity, *impurities = candidate.impurities.tolist()
-    shares = [(f"{brief(weight, 6)}/{brief(whole, 6)}", weight / whole, own) for weight, own in zip(weights, impurities, strict=True) if weight]
+    shares = [
+        (f"{brief(weight, 6)}/{brief(whole, 6)}", weight / whole, own)
+        for weight, own in zip(weights, impurities, strict=True)
+        if weight
+    ]
     gain = candidate.gain if terms.score in ("gain", "drop") else max(impurity - candidate.remaining, 0.0)
     lines = [
         impurity_working(criterion, stump.nodes.totals[0].tolist(), impurity, stump.unit),
@@ -65,11 +69,17 @@ def working(candidate: Candidate) -> list[str]:
     ]
     if criterion == "gain-ratio":
         information = -sum(share * math.log2(share) for _, share, _ in shares)
-        lines.append(f"H(X) = −{_sum([f'{text} log₂ {text}' for text, _, _ in shares], ' − ')} = {fixed(information)}")
+        lines.append(
+            f"H(X) = −{_sum([f'{text} log₂ {text}' for text, _, _ in shares], ' − ')} = {fixed(information)}"
+        )
         lines.append(f"ratio = {fixed(gain)} / {fixed(information)} = {fixed(candidate.gain)}")
     elif criterion == "marshall":
         product = _sum([text for text, _, _ in shares], " × ")
-        lines.append(f"score = {fixed(gain)} × {product} × {len(shares)}^{len(shares)} = {fixed(candidate.gain)}")
+        lines.append(
+            f"score = {fixed(gain)} × {product} × {len(shares)}^{len(shares)} = {fixed(candidate.gain)}"
+        )
     elif criterion == "random":
-        lines.append(f"draw = {fixed(candidate.gain)}, from the seed and this node's path; the gain plays no part")
+        lines.append(
+            f"draw = {fixed(candidate.gain)}, from the seed and this node's path; the gain plays no part"
+        )
     return lines

@@ -14,10 +14,16 @@ def run(source: str | None, textbook: bool, given: dict[str, Any]) -> None:
     if source not in (None, "-", *SAMPLES) and not os.path.lexists(source or ""):
         from tui.cli.main import hedgerow
 
-        hint = "Check the path." if Path(source or "").suffix else suggestion(source or "", [*hedgerow.commands, *SAMPLES])
+        hint = (
+            "Check the path."
+            if Path(source or "").suffix
+            else suggestion(source or "", [*hedgerow.commands, *SAMPLES])
+        )
         raise HedgerowError(f"There is no file, sample or command called {source}. {hint}")
     if source == "-":
-        raise HedgerowError("The app reads keys from standard input. Give it a file, or pipe to a command: hedgerow tree -")
+        raise HedgerowError(
+            "The app reads keys from standard input. Give it a file, or pipe to a command: hedgerow tree -"
+        )
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         if source:
             from engine.workspace import Workspace

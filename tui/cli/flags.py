@@ -17,7 +17,9 @@ class _SettingType(click.ParamType):
         Settings().changed({self.name: parsed})
         return parsed
 
-    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
         choices = SETTINGS[self.name].metadata["values"].choices
         return [CompletionItem(choice) for choice in choices if choice.startswith(incomplete)]
 
@@ -34,5 +36,7 @@ def setting_flags(names: list[str]) -> list[click.Option]:
         else:
             default = "" if setting.default is None else f" [{setting.default}]"
             spellings = [f"-{name}", flag] if len(name) == 1 else [flag]
-            flags.append(click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default))
+            flags.append(
+                click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default)
+            )
     return flags

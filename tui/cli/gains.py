@@ -7,16 +7,22 @@ import numpy as np
 
 from engine.errors import HedgerowError
 from engine.tree.candidates import Candidate, NodeSearch
-from engine.tree.explaining import answer, question
+from engine.tree.explaining import answer
 from engine.tree.split import Split
 from engine.tree.training import prepare
 from engine.tree.working import TERMS
 from engine.wording import counted, fixed, quoted
 from tui.cli import output
 from tui.cli.session import json_value, opened
-from tui.text.candidates import candidate_words, candidates_table, extra_columns, working_lines
-from tui.text.classes import level_bar
-from tui.text.lines import NOTE, STRONG, Line, span, table
+from tui.text.candidates import (
+    candidate_words,
+    candidates_table,
+    cut_cells,
+    cut_titles,
+    extra_columns,
+    working_lines,
+)
+from tui.text.lines import STRONG, Line, span, table
 
 
 def _split_json(search: NodeSearch, split: Split, gain: float) -> dict[str, Any]:
@@ -31,49 +37,73 @@ def _split_json(search: NodeSearch, split: Split, gain: float) -> dict[str, Any]
 
 
 def _candidate_json(search: NodeSearch, candidate: Candidate, compare: bool) -> dict[str, Any]:
-    result = _split_json(search, candidate.split, candidate.gain) | {"remaining": candidate.remaining, "tied": candidate.tied}
+    result = _split_json(search, candidate.split, candidate.gain) | {
+        "remaining": candidate.remaining,
+        "tied": candidate.tied,
+    }
     if compare or search.training.settings.significance is not None:
         result["p_value"] = search.p_value(candidate)
     return result | ({"scores": search.other_scores(candidate)} if compare else {})
 
 
 def _cut_lines(search: NodeSearch, column: int) -> list[Line]:
-    cuts, field = search.cuts(column), search.schema.features[column]
-    best, top = set(cuts.best.tolist()), float(cuts.gain.max()) or 1.0
-    rows = [
-        [
-            span(question(field, cuts.split(place))),
-            span(f"{cuts.rows_first[place]:,} | {len(search.table) - cuts.rows_first[place]:,}"),
-            span(fixed(gain), STRONG),
-            level_bar(gain / top, 20),
-            span("best" * (place in best), NOTE),
-        ]
-        for place, gain in enumerate(cuts.gain.tolist())
-    ]
-    return table(["split", ">rows", f">{TERMS[search.training.criterion].score}", "", ""], rows, output.width())
+    cuts = search.cuts(column)
+    return table(
+        cut_titles(search),
+        [cut_cells(search, cuts, place, 20) for place in range(len(cuts.gain))],
+        output.width(),
+    )
 
 
-def run(source: str, column: str | None, compare: bool, as_json: bool, textbook: bool, given: dict[str, Any]) -> None:
+def run(
+    source: str, column: str | None, compare: bool, as_json: bool, textbook: bool, given: dict[str, Any]
+) -> None:
     with opened(source, given, textbook) as (data, settings):
         training = prepare(data.parts.train.examples, settings.tree, settings.seed)
         search, terms = NodeSearch(training, np.arange(len(training.examples))), TERMS[training.criterion]
         index = None if column is None else search.schema.index_of(column)
         candidates = [each for each in search.candidates if index in (None, each.split.column)]
         if index is not None and not candidates:
-            raise HedgerowError(f"{quoted(search.schema.features[index].name)} has one value, so it cannot be split.")
+            raise HedgerowError(
+                f"{quoted(search.schema.features[index].name)} has one value, so it cannot be split."
+            )
         index = None if index is None or search.schema.features[index].is_nominal else index
         if as_json:
             if index is None:
                 listed = [_candidate_json(search, each, compare) for each in candidates]
             else:
                 cuts = search.cuts(index)
-                listed = [_split_json(search, cuts.split(place), gain) for place, gain in enumerate(cuts.gain.tolist())]
-            output.print_json({"criterion": training.criterion, "rows": len(search.table), "impurity": search.impurity, "candidates": listed})
+                listed = [
+                    _split_json(search, cuts.split(place), gain)
+                    for place, gain in enumerate(cuts.gain.tolist())
+                ]
+            output.print_json(
+                {
+                    "criterion": training.criterion,
+                    "rows": len(search.table),
+                    "impurity": search.impurity,
+                    "candidates": listed,
+                }
+            )
             return
-        lines = [span(f"{counted(len(search.table), 'row')}, {terms.whole} = {fixed(search.impurity)}{terms.unit}", STRONG), []]
+        lines = [
+            span(
+                f"{counted(len(search.table), 'row')}, {terms.whole} = {fixed(search.impurity)}{terms.unit}",
+                STRONG,
+            ),
+            [],
+        ]
         if not candidates:
             output.print_lines([*lines, span("No column separates the rows.")])
             return
-        lines += candidates_table(candidates, extra_columns(search, candidates, compare), output.width()) if index is None else _cut_lines(search, index)
-        lines += [[], span(f"Working for {candidate_words(candidates[0])}", STRONG), *working_lines(candidates[0], output.width())]
+        lines += (
+            candidates_table(candidates, extra_columns(search, candidates, compare), output.width())
+            if index is None
+            else _cut_lines(search, index)
+        )
+        lines += [
+            [],
+            span(f"Working for {candidate_words(candidates[0])}", STRONG),
+            *working_lines(candidates[0], output.width()),
+        ]
         output.print_lines(lines)

@@ -26,7 +26,9 @@ def _scores(model: Knn, data: Data, seed: int) -> tuple[dict[str, float | None],
     for name, part in data.parts.named().items():
         examples = part.examples
         if name == "train" and len(examples) > _MOST_TRAINING_ROWS_SCORED:
-            examples = examples.take(np.sort(np.random.default_rng(seed).choice(len(examples), _TRAINING_SAMPLE, replace=False)))
+            examples = examples.take(
+                np.sort(np.random.default_rng(seed).choice(len(examples), _TRAINING_SAMPLE, replace=False))
+            )
             notes.append(f"The training error is that of a sample of {len(examples):,} rows.")
         errors[name] = None
         if len(examples):
@@ -41,13 +43,25 @@ def _verdict_json(verdict: Verdict, working: bool) -> dict[str, Any]:
     neighbours = []
     for each in verdict.neighbours:
         label = json_value(schema.target, train.targets[each.row])
-        neighbours.append({"row": train.position(each.row) + 1, "distance": each.distance, "label": label, "rank": each.rank})
+        neighbours.append(
+            {
+                "row": train.position(each.row) + 1,
+                "distance": each.distance,
+                "label": label,
+                "rank": each.rank,
+            }
+        )
         if working:
             terms = distance_terms(verdict.model, verdict.point, each.row)
-            neighbours[-1]["shares"] = {field.name: term.share for field, term in zip(schema.features, terms, strict=True)}  # type: ignore[assignment]
+            neighbours[-1]["shares"] = {
+                field.name: term.share for field, term in zip(schema.features, terms, strict=True)
+            }  # type: ignore[assignment]
     return {
         "prediction": json_value(schema.target, verdict.prediction),
-        "votes": {schema.classes[label]: float(verdict.votes[label]) for label in np.flatnonzero(verdict.shares)} or None,
+        "votes": {
+            schema.classes[label]: float(verdict.votes[label]) for label in np.flatnonzero(verdict.shares)
+        }
+        or None,
         "voters": verdict.voters,
         "neighbours": neighbours,
     }
@@ -58,20 +72,37 @@ def _verdict_lines(verdict: Verdict, working: bool) -> list[Line]:
     rows = [neighbour_cells(verdict, each, columns) for each in verdict.neighbours]
     lines = [*vote_lines(verdict, width), [], *table(neighbour_titles(verdict, columns), rows, width), []]
     for each in verdict.neighbours if working else ():
-        lines += [span(f"Row {verdict.model.train.position(each.row) + 1:,}", MUTED), *distance_lines(verdict, each, width), []]
+        lines += [
+            span(f"Row {verdict.model.train.position(each.row) + 1:,}", MUTED),
+            *distance_lines(verdict, each, width),
+            [],
+        ]
     return lines
 
 
 def _curve_lines(curve: Curve, model: Knn) -> list[Line]:
     regression, top = model.train.schema.is_regression, float(curve.errors.max()) or 1.0
     rows = [
-        [span(str(k)), span(error_words(regression, error)), level_bar(error / top, 24), span("in use" * (k == model.k), NOTE)]
+        [
+            span(str(k)),
+            span(error_words(regression, error)),
+            level_bar(error / top, 24),
+            span("in use" * (k == model.k), NOTE),
+        ]
         for k, error in enumerate(curve.errors.tolist(), 1)
     ]
     return [*table([">k", ">leave-one-out error", "", ""], rows), []]
 
 
-def run(source: str, query: str | None, working: bool, curve: bool, as_json: bool, textbook: bool, given: dict[str, Any]) -> None:
+def run(
+    source: str,
+    query: str | None,
+    working: bool,
+    curve: bool,
+    as_json: bool,
+    textbook: bool,
+    given: dict[str, Any],
+) -> None:
     with opened(source, given, textbook) as (data, settings):
         point = None if query is None else parse_point(query, data)
         fitted = fit_knn(data.parts.train.examples, settings.knn, settings.seed)
@@ -95,6 +126,16 @@ def run(source: str, query: str | None, working: bool, curve: bool, as_json: boo
             }
             output.print_json(result | (_verdict_json(verdict, working) if verdict else {}))
             return
-        lines = [*(_verdict_lines(verdict, working) if verdict else []), *(_curve_lines(by_k, model) if curve and by_k else [])]
-        output.print_lines([*lines, span(describe_model(model), STRONG), errors_line(model.train.schema, errors, data), *map(span, notes)])
+        lines = [
+            *(_verdict_lines(verdict, working) if verdict else []),
+            *(_curve_lines(by_k, model) if curve and by_k else []),
+        ]
+        output.print_lines(
+            [
+                *lines,
+                span(describe_model(model), STRONG),
+                errors_line(model.train.schema, errors, data),
+                *map(span, notes),
+            ]
+        )
         output.note(describe_effort(model, effort))

@@ -21,7 +21,9 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = (*self.commands, "--help", "-h", "--version")
-        return super().parse_args(ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args])
+        return super().parse_args(
+            ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args]
+        )
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -41,8 +43,14 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
         chosen = {setting: value for setting in settings if (value := given.pop(setting)) not in (None, ())}
         import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
 
-    textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
-    flags = [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)] if settings else []
+    textbook = (
+        "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
+    )
+    flags = (
+        [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)]
+        if settings
+        else []
+    )
     hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
 
 
@@ -52,7 +60,12 @@ def _flag(name: str, about: str, target: str | None = None) -> click.Option:
 
 _SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
 _JSON = _flag("--json", "Print JSON.", "as_json")
-_add("app", "Open the app. This is what happens with no command.", [*_DATA, *_TREE, *_KNN], click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()))
+_add(
+    "app",
+    "Open the app. This is what happens with no command.",
+    [*_DATA, *_TREE, *_KNN],
+    click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()),
+)
 _add("samples", "List the samples.", [], _JSON)
 _add("inspect", "Say how DATA was read.", _DATA, _SOURCE, _JSON)
 _add(
@@ -99,7 +112,11 @@ def run(arguments: list[str] | None = None) -> int:
         from tui.text.lines import visible
 
         said = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        said = "There is not enough memory for this. Use fewer rows or columns." if isinstance(error, MemoryError) else said
+        said = (
+            "There is not enough memory for this. Use fewer rows or columns."
+            if isinstance(error, MemoryError)
+            else said
+        )
         print(f"hedgerow: {visible(said)}", file=sys.stderr)
         return 2
     except (click.Abort, KeyboardInterrupt):

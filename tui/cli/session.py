@@ -21,7 +21,9 @@ from tui.text.outline import error_words
 
 
 @contextmanager
-def opened(source: str, given: Mapping[str, Any], textbook: bool, learns: bool = True) -> Iterator[tuple[Data, Settings]]:
+def opened(
+    source: str, given: Mapping[str, Any], textbook: bool, learns: bool = True
+) -> Iterator[tuple[Data, Settings]]:
     output.choose_look()
     spare_commands(output.note)
     settings = settings_for(source, given, textbook)
@@ -37,19 +39,29 @@ def parse_point(text: str, data: Data) -> Floats:
     """`a=1,b=x`, or values in the order of the columns in use. A column that is not named is a gap."""
     fields, names = data.dataset.schema.features, [column.name for column in data.dataset.columns]
     parts = next(csv.reader([text.replace("\n", " ")], skipinitialspace=True), [])
-    if len(parts) == len(fields) and not any(part.partition("=")[0].strip() in names for part in parts if "=" in part) and not all("=" in part for part in parts):
+    if (
+        len(parts) == len(fields)
+        and not any(part.partition("=")[0].strip() in names for part in parts if "=" in part)
+        and not all("=" in part for part in parts)
+    ):
         return np.array([field.parse(part) for field, part in zip(fields, parts, strict=True)])
     values: dict[str, str] = {}
     for part in parts:
-        start = max((name for name in names if part.startswith(f"{name}=")), key=len, default=part.partition("=")[0])
+        start = max(
+            (name for name in names if part.startswith(f"{name}=")), key=len, default=part.partition("=")[0]
+        )
         if "=" in part:
             values[name := names[find_name(start.strip(), names)]] = part[len(start) + 1 :]
         elif values:
             values[name] += f", {part}"  # a comma inside a category
         else:
-            raise HedgerowError(f"--query takes column=value pairs, or one value for each of {listed([each.name for each in fields])}.")
+            raise HedgerowError(
+                f"--query takes column=value pairs, or one value for each of {listed([each.name for each in fields])}."
+            )
     if unnamed := [quoted(field.name) for field in fields if field.name not in values]:
-        output.note(f"The query does not give {listed(unnamed)}: taken for {'a gap' if len(unnamed) == 1 else 'gaps'}.")
+        output.note(
+            f"The query does not give {listed(unnamed)}: taken for {'a gap' if len(unnamed) == 1 else 'gaps'}."
+        )
     return np.array([field.parse(values.get(field.name, "")) for field in fields])
 
 
@@ -61,7 +73,9 @@ def json_value(field: Field, value: float) -> str | float | None:
 def errors_line(schema: Schema, errors: Mapping[str, float | None], data: Data) -> Line:
     sizes = data.parts.named()
     parts = [
-        span(f"{name} ") + span(error_words(schema.is_regression, error), STRONG) + span(f" of {len(sizes[name]):,} rows", MUTED)
+        span(f"{name} ")
+        + span(error_words(schema.is_regression, error), STRONG)
+        + span(f" of {len(sizes[name]):,} rows", MUTED)
         for name, error in errors.items()
         if error is not None
     ]

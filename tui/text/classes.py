@@ -16,7 +16,18 @@ from tui.text.lines import ACCENT, FAINT, MUTED, PLAIN, Line, joined, span
 if TYPE_CHECKING:
     from engine.data.schema import Field
 
-_COLOURS = ("#4a9be8", "#ee8a3c", "#3fb58a", "#d86bb0", "#9b7fe8", "#b9a829", "#2fb0c9", "#e0584f", "#8aa63c", "#b0825c")
+_COLOURS = (
+    "#4a9be8",
+    "#ee8a3c",
+    "#3fb58a",
+    "#d86bb0",
+    "#9b7fe8",
+    "#b9a829",
+    "#2fb0c9",
+    "#e0584f",
+    "#8aa63c",
+    "#b0825c",
+)
 _GLYPHS = "●▲■◆★▼✚✖◐♣ABCDEFGHJKLMNPQRSTUVWXYZabdefghijkmnpqrstuvwyz"
 _SHADES = "█░▒▓"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -32,7 +43,9 @@ class Look:
 def class_style(label: int) -> Style:
     if label < len(_COLOURS):
         return Style(color=_COLOURS[label])
-    return Style(color=Color.from_rgb(*(255 * part for part in colorsys.hls_to_rgb(label * 0.382 % 1, 0.55, 0.5))))
+    return Style(
+        color=Color.from_rgb(*(255 * part for part in colorsys.hls_to_rgb(label * 0.382 % 1, 0.55, 0.5)))
+    )
 
 
 def glyph(label: int) -> str:
@@ -47,7 +60,9 @@ def ramp_style(fraction: float) -> Style:
 @cache
 def _ramp_step(step: int) -> Style:
     low, share = min(step // 8, 2), (step - min(step // 8, 2) * 8) / 8
-    return Style(color=Color.from_rgb(*(a + (b - a) * share for a, b in zip(_RAMP[low], _RAMP[low + 1], strict=True))))
+    return Style(
+        color=Color.from_rgb(*(a + (b - a) * share for a, b in zip(_RAMP[low], _RAMP[low + 1], strict=True)))
+    )
 
 
 def label_line(target: "Field", value: float) -> Line:
@@ -61,11 +76,15 @@ def label_line(target: "Field", value: float) -> Line:
 
 def class_bar(counts: Sequence[float], width: int) -> Line:
     """Shares of the width. A bar looks pure only if it is."""
-    present = sorted((label for label, count in enumerate(counts) if count > 0), key=lambda label: -counts[label])[:width]
+    present = sorted(
+        (label for label, count in enumerate(counts) if count > 0), key=lambda label: -counts[label]
+    )[:width]
     if not present:
         return span("·" * width, FAINT)
     total = sum(counts[label] for label in present)
-    cells = {label: max(int(counts[label] / total * width), int(place < 2)) for place, label in enumerate(present)}
+    cells = {
+        label: max(int(counts[label] / total * width), int(place < 2)) for place, label in enumerate(present)
+    }
     while (excess := sum(cells.values()) - width) < 0:
         cells[max(cells, key=lambda label: counts[label] / total * width - cells[label])] += 1
     cells[present[0]] -= excess
@@ -79,13 +98,18 @@ def class_bar(counts: Sequence[float], width: int) -> Line:
 def class_counts(target: "Field", counts: Sequence[float], named: bool = True, most: int = 3) -> Line:
     """The largest classes that are present, in the order of their labels."""
     present = [label for label, count in enumerate(counts) if count > 0]
-    shown = present if len(present) <= most else sorted(sorted(present, key=lambda label: -counts[label])[: most - 1])
+    shown = (
+        present
+        if len(present) <= most
+        else sorted(sorted(present, key=lambda label: -counts[label])[: most - 1])
+    )
     # Beside a label that is itself a number, "5 0" would be a riddle.
     label_first = named and any(category[:1].isdigit() for category in target.categories[:20])
     parts = [
         span(f"{target.categories[label]}:", class_style(label)) + span(amount(counts[label]))
         if label_first
-        else span(amount(counts[label])) + span(f" {target.categories[label]}" if named else glyph(label), class_style(label))
+        else span(amount(counts[label]))
+        + span(f" {target.categories[label]}" if named else glyph(label), class_style(label))
         for label in shown
     ]
     others = span(f"+{len(present) - len(shown)}", MUTED) if len(shown) < len(present) else []
@@ -104,5 +128,7 @@ def amount(weight: float) -> str:
 def level_bar(fraction: float, width: int, style: Style = ACCENT) -> Line:
     eighths = round(min(max(fraction, 0.0), 1.0) * width * 8) if fraction == fraction else 0
     if Look.coloured:
-        return [Segment("━" * (eighths // 8) + "╸" * (eighths % 8 >= 4 or (eighths < 8 and fraction > 0)), style)]
+        return [
+            Segment("━" * (eighths // 8) + "╸" * (eighths % 8 >= 4 or (eighths < 8 and fraction > 0)), style)
+        ]
     return [Segment("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip(), PLAIN)]

@@ -17,7 +17,10 @@ def histogram(profile: Profile | None, regression: bool) -> Line:
     line: Line = []
     for rows, leader in zip(profile.rows.tolist(), profile.leader.tolist(), strict=True):
         height = _HEIGHTS[max(round(rows / profile.rows.max() * 7), rows > 0)] * profile.cells_a_bin
-        line += span(height, PLAIN if not Look.coloured else ramp_style(leader) if regression else class_style(int(leader)))
+        line += span(
+            height,
+            PLAIN if not Look.coloured else ramp_style(leader) if regression else class_style(int(leader)),
+        )
     return line
 
 
@@ -34,14 +37,24 @@ def kind_words(dataset: Dataset, index: int) -> str:
     field = dataset.columns[index].field
     if not field.is_coded:
         return field.kind
-    nouns = ("class", "classes") if index == dataset.target else ("ordered",) * 2 if field.ordered else ("category", "categories")
+    nouns = (
+        ("class", "classes")
+        if index == dataset.target
+        else ("ordered",) * 2
+        if field.ordered
+        else ("category", "categories")
+    )
     return counted(len(field.categories), *nouns)
 
 
 def column_cells(dataset: Dataset, index: int) -> list[Line]:
     column = dataset.columns[index]
     style = STRONG if index == dataset.target else MUTED if column.left_out else PLAIN
-    return [span(column.name, style), span(kind_words(dataset, index), MUTED), span(f"{column.missing:,}" if column.missing else "", NOTE)]
+    return [
+        span(column.name, style),
+        span(kind_words(dataset, index), MUTED),
+        span(f"{column.missing:,}" if column.missing else "", NOTE),
+    ]
 
 
 def division_words(data: Data) -> str:
@@ -50,7 +63,9 @@ def division_words(data: Data) -> str:
         return f"all {counted(len(parts.train), 'row')} train"
     named = parts.named().items()
     return " · ".join(
-        f"{len(part):,} {name}" + (f" from {part.dataset.name}" if part.dataset is not data.dataset else "") for name, part in named if len(part)
+        f"{len(part):,} {name}" + (f" from {part.dataset.name}" if part.dataset is not data.dataset else "")
+        for name, part in named
+        if len(part)
     )
 
 
@@ -63,4 +78,8 @@ def report_lines(data: Data, width: int) -> list[Line]:
         for place, line in enumerate(wrapped(value, width - 11)):
             lines.append(fit(span("" if place else name, MUTED), 11) + line)
     notes = [*data.parts.notes, *["Cells were edited here; the file is unchanged."] * data.edited]
-    return lines + [[]] * bool(notes) + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]
+    return (
+        lines
+        + [[]] * bool(notes)
+        + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]
+    )

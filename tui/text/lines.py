@@ -91,9 +91,15 @@ def table(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: int = 10
 
     If they do not fit, the widest columns give way.
     """
-    widths = [max([cell_len(visible(title.removeprefix(">"))), *(width_of(row[place]) for row in rows)]) for place, title in enumerate(titles)]
+    widths = [
+        max([cell_len(visible(title.removeprefix(">"))), *(width_of(row[place]) for row in rows)])
+        for place, title in enumerate(titles)
+    ]
     widths = [min(each, 120) for each in widths]
     while sum(widths) + 2 * sum(map(bool, widths)) - 2 > width and max(widths) > 6:
         widths[widths.index(max(widths))] -= 1
-    headings = [Heading(title.removeprefix(">"), each, title.startswith(">")) for title, each in zip(titles, widths, strict=True)]
+    headings = [
+        Heading(title.removeprefix(">"), each, title.startswith(">"))
+        for title, each in zip(titles, widths, strict=True)
+    ]
     return [table_header(headings), *(table_row(headings, row) for row in rows)]

@@ -17,7 +17,11 @@ def vote_lines(verdict: Verdict, width: int) -> list[Line]:
             [
                 label_line(target, label),
                 level_bar(float(verdict.shares[label]), min(16, max(4, width - 28)), class_style(label)),
-                span(fixed(verdict.votes[label]) if model.weights == "distance" else amount(round(verdict.votes[label]))),
+                span(
+                    fixed(verdict.votes[label])
+                    if model.weights == "distance"
+                    else amount(round(verdict.votes[label]))
+                ),
                 span(percent(float(verdict.shares[label])), MUTED),
             ]
             for label in voted[:_MOST_CLASSES]
@@ -31,8 +35,18 @@ def vote_lines(verdict: Verdict, width: int) -> list[Line]:
 
 def neighbour_titles(verdict: Verdict, columns: range) -> list[str]:
     schema = verdict.model.train.schema
-    features = [("" if schema.features[column].is_coded else ">") + schema.features[column].name.removeprefix(">") for column in columns]
-    return [">#", ">row", ">distance", *[">1/d"] * (verdict.model.weights == "distance"), " " + schema.target.name, *features]
+    features = [
+        ("" if schema.features[column].is_coded else ">") + schema.features[column].name.removeprefix(">")
+        for column in columns
+    ]
+    return [
+        ">#",
+        ">row",
+        ">distance",
+        *[">1/d"] * (verdict.model.weights == "distance"),
+        " " + schema.target.name,
+        *features,
+    ]
 
 
 def neighbour_cells(verdict: Verdict, neighbour: Neighbour, columns: range) -> list[Line]:
@@ -45,7 +59,13 @@ def neighbour_cells(verdict: Verdict, neighbour: Neighbour, columns: range) -> l
         span(fixed(neighbour.distance), STRONG),
         *[span(fixed(neighbour.vote), MUTED)] * (verdict.model.weights == "distance"),
         span(" ") + label_line(train.schema.target, float(train.targets[neighbour.row])),
-        *(span(fields[column].show(values[column]) or "·", MUTED if values[column] == verdict.point[column] else PLAIN) for column in columns),
+        *(
+            span(
+                fields[column].show(values[column]) or "·",
+                MUTED if values[column] == verdict.point[column] else PLAIN,
+            )
+            for column in columns
+        ),
     ]
 
 
@@ -53,7 +73,9 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
     model, space = verdict.model, verdict.model.space
     terms, values = distance_terms(model, verdict.point, neighbour.row), model.train.table[neighbour.row]
     power = brief(space.ruler.power)
-    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(space.metric, "")
+    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(
+        space.metric, ""
+    )
     rows = [
         [
             span(field.name),
@@ -65,7 +87,9 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
             span(percent(terms[column].share), MUTED),
             level_bar(terms[column].share, 8) if width >= 76 else [],
         ]
-        for column, field in sorted(enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share)
+        for column, field in sorted(
+            enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share
+        )
     ]
     total = fixed(sum(each.term for each in terms))
     formula = {
@@ -75,5 +99,17 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
         "hamming": "the columns that differ",
         "cosine": "1 − cos, half the squared gap between unit vectors",
     }.get(space.metric, "the sum of the differences")
-    titles = ["column", ">point", ">row", ">÷ scale" if space.scale != "none" else "", ">diff", f">{term_title}", ">share", ""]
-    return [*wrapped(f"distance = {formula} = {fixed(neighbour.distance)}", width, STRONG), *table(titles, rows, width)]
+    titles = [
+        "column",
+        ">point",
+        ">row",
+        ">÷ scale" if space.scale != "none" else "",
+        ">diff",
+        f">{term_title}",
+        ">share",
+        "",
+    ]
+    return [
+        *wrapped(f"distance = {formula} = {fixed(neighbour.distance)}", width, STRONG),
+        *table(titles, rows, width),
+    ]

@@ -60,8 +60,15 @@ class TreeText:
         tied = not self.tree.schema.is_regression and self.tree.majorities[node].sum() > 1
         return span("→ ", FAINT) + self.prediction(node) + span(" (tie)" * int(tied), MUTED)
 
-    def cells(self, nodes: Sequence[int], levels: int, bar: int, named: bool = True, hidden: int = 0, most: int = 4) -> list[list[Line]]:
+    def cells(
+        self, nodes: Sequence[int], levels: int, bar: int, named: bool = True, hidden: int = 0, most: int = 4
+    ) -> list[list[Line]]:
         return [
-            [self.guides(node, levels, hidden) + self.answer(node, most), self.bar(node, bar), self.counts(node, named), self.verdict(node)]
+            [
+                self.guides(node, levels, hidden) + self.answer(node, most),
+                self.bar(node, bar),
+                self.counts(node, named),
+                self.verdict(node),
+            ]
             for node in nodes
         ]

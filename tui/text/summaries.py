@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from engine.arrays import Floats
-from engine.tree.explaining import importances, path_of, rule
+from engine.tree.explaining import path_of, rule
 from engine.tree.fitting import Plan
 from engine.tree.leaves import Leaves
 from engine.tree.model import Tree
@@ -16,20 +16,37 @@ from tui.text.outline import TreeText, error_words
 
 
 def leaf_titles(leaves: Leaves) -> list[str]:
-    return ["predicts", ">rows", ">error", *[">valid.", ">error"] * bool(leaves.validation_rows.any()), "rule"]
+    return [
+        "predicts",
+        ">rows",
+        ">error",
+        *[">valid.", ">error"] * bool(leaves.validation_rows.any()),
+        "rule",
+    ]
 
 
 def leaf_cells(tree: Tree, leaves: Leaves, place: int) -> list[Line]:
     def pair(rows: int, error: float) -> list[Line]:
-        return [span(f"{rows:,}", MUTED), span(error_words(tree.schema.is_regression, None if math.isnan(error) else error))]
+        return [
+            span(f"{rows:,}", MUTED),
+            span(error_words(tree.schema.is_regression, None if math.isnan(error) else error)),
+        ]
 
     node = int(leaves.node[place])
-    held_out = pair(leaves.validation_rows[place], leaves.validation_error[place]) if leaves.validation_rows.any() else []
-    return [TreeText(tree).prediction(node), *pair(leaves.rows[place], leaves.error[place]), *held_out, span(rule(tree, node))]
+    held_out = (
+        pair(leaves.validation_rows[place], leaves.validation_error[place])
+        if leaves.validation_rows.any()
+        else []
+    )
+    return [
+        TreeText(tree).prediction(node),
+        *pair(leaves.rows[place], leaves.error[place]),
+        *held_out,
+        span(rule(tree, node)),
+    ]
 
 
-def importance_lines(tree: Tree, criterion: str, width: int) -> list[Line]:
-    shares = importances(tree, criterion)
+def importance_lines(tree: Tree, shares: Floats, width: int) -> list[Line]:
     splits = np.bincount(tree.nodes.column[~tree.is_leaf], minlength=len(shares))
     rows = [
         [
@@ -44,19 +61,33 @@ def importance_lines(tree: Tree, criterion: str, width: int) -> list[Line]:
 
 
 def sequence_titles(plan: Plan) -> list[str]:
-    return [">leaves", ">alpha", ">train", *[">cross-validated", "± s.e."] * bool(plan.validated), ""]
+    return [">leaves", ">alpha", ">train", *[">CV error", "± s.e."] * bool(plan.validated), ""]
 
 
-def sequence_cells(tree: Tree, plan: Plan, place: int) -> list[Line]:
+def sequence_cells(tree: Tree, plan: Plan, place: int, leaves_now: int = 0) -> list[Line]:
     assert plan.links is not None
     links, validated, scale = plan.links, plan.validated, tree.unit * tree.unit
 
     def error(values: Floats) -> str:
         return error_words(tree.schema.is_regression, float(values[place]) * scale)
 
-    across = [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)] if validated else []
-    marks = [span("chosen", KEY) if place == plan.chosen else [], span("lowest", NOTE) if validated and place == validated.best else []]
-    return [span(f"{links.leaves[place]:,}"), span(brief(links.alpha[place] * scale)), span(error(links.error)), *across, joined(marks, " ")]
+    across = (
+        [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)]
+        if validated
+        else []
+    )
+    marks = [
+        span("now", STRONG) * int(links.leaves[place] == leaves_now),
+        span("chosen", KEY) if place == plan.chosen else [],
+        span("lowest", NOTE) if validated and place == validated.best else [],
+    ]
+    return [
+        span(f"{links.leaves[place]:,}"),
+        span(brief(links.alpha[place] * scale)),
+        span(error(links.error)),
+        *across,
+        joined(marks, " "),
+    ]
 
 
 def path_lines(tree: Tree, point: Floats, width: int) -> list[Line]:
@@ -66,6 +97,17 @@ def path_lines(tree: Tree, point: Floats, width: int) -> list[Line]:
     if target.is_coded:
         shares = tree.probabilities(np.array([end]))[0]
         likeliest = [label for label in np.argsort(-shares, kind="stable")[:3].tolist() if shares[label]]
-        lines.append(joined(label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest))
-    steps = [[span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)] for node in path.nodes]
-    return [*lines, *(line for note in path.notes for line in wrapped(note, width, NOTE)), *table(["", ""], steps, width)[1:]]
+        lines.append(
+            joined(
+                label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest
+            )
+        )
+    steps = [
+        [span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)]
+        for node in path.nodes
+    ]
+    return [
+        *lines,
+        *(line for note in path.notes for line in wrapped(note, width, NOTE)),
+        *table(["", ""], steps, width)[1:],
+    ]

@@ -13,7 +13,18 @@ from engine.wording import counted, quoted
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|%.*|[{{}},]|[^\s{{}},%'"][^\s{{}},%]*|['"]""")
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r"}
-_JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "dd": "%d", "HH": "%H", "mm": "%M", "ss": "%S", "'T'": "T"}
+_JAVA_DATE = {
+    "yyyy": "%Y",
+    "yy": "%y",
+    "MMMM": "%B",
+    "MMM": "%b",
+    "MM": "%m",
+    "dd": "%d",
+    "HH": "%H",
+    "mm": "%M",
+    "ss": "%S",
+    "'T'": "T",
+}
 
 
 class _Attribute(NamedTuple):
@@ -56,7 +67,9 @@ def _attribute(tokens: list[str]) -> _Attribute:
         return _Attribute(name, "numeric", "0")
     if kind == "date":
         pattern = _value(tokens[3]) if len(tokens) > 3 else "yyyy-MM-dd'T'HH:mm:ss"
-        return _Attribute(name, "date", "", re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], pattern))
+        return _Attribute(
+            name, "date", "", re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], pattern)
+        )
     if kind == "string":
         return _Attribute(name, "string", "")
     raise HedgerowError(f"the attribute type {quoted(kind)} is not one that Hedgerow reads")
@@ -70,10 +83,19 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[str]:
     if not tokens or tokens[0] != "{":
         cells = _values(tokens)
         if len(cells) != len(attributes):
-            raise HedgerowError(f"there are {counted(len(cells), 'value')} for {counted(len(attributes), 'attribute')}")
+            raise HedgerowError(
+                f"there are {counted(len(cells), 'value')} for {counted(len(attributes), 'attribute')}"
+            )
         return [*cells, weight]
-    cells, pairs = [attribute.zero for attribute in attributes], [token for token in tokens[1:-1] if token != ","]
-    if tokens[-1] != "}" or len(pairs) % 2 or not all(index.isdecimal() and len(index) < 9 and int(index) < len(cells) for index in pairs[::2]):
+    cells, pairs = (
+        [attribute.zero for attribute in attributes],
+        [token for token in tokens[1:-1] if token != ","],
+    )
+    if (
+        tokens[-1] != "}"
+        or len(pairs) % 2
+        or not all(index.isdecimal() and len(index) < 9 and int(index) < len(cells) for index in pairs[::2])
+    ):
         raise HedgerowError("a sparse row must be pairs of an attribute's number and its value, in braces")
     for index, token in zip(pairs[::2], pairs[1::2], strict=True):
         cells[int(index)] = _value(token)
@@ -82,8 +104,15 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[str]:
 
 def _as_dates(series: pl.Series, pattern: str) -> pl.Series:
     """Text that does not fit the declared pattern is left for the usual guesses."""
-    lacking = [(part, first) for part, first, *same in (("%m", "01", "%b", "%B"), ("%d", "01")) if not any(each in pattern for each in (part, *same))]
-    padded, pattern = series + "".join(f" {first}" for _, first in lacking), pattern + "".join(f" {part}" for part, _ in lacking)
+    lacking = [
+        (part, first)
+        for part, first, *same in (("%m", "01", "%b", "%B"), ("%d", "01"))
+        if not any(each in pattern for each in (part, *same))
+    ]
+    padded, pattern = (
+        series + "".join(f" {first}" for _, first in lacking),
+        pattern + "".join(f" {part}" for part, _ in lacking),
+    )
     try:
         dates = padded.str.to_datetime(pattern, strict=False)
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -110,13 +139,31 @@ def read_arff(text: str, name: str) -> RawTable:
         except HedgerowError as error:
             raise HedgerowError(f"On line {number:,} of {name}, {str(error).rstrip('.')}.") from None
     if not attributes or not rows:
-        raise HedgerowError(f"{name} has no rows: an ARFF file needs @attribute lines, then @data and its rows.")
+        raise HedgerowError(
+            f"{name} has no rows: an ARFF file needs @attribute lines, then @data and its rows."
+        )
 
     *cells, weights = (pl.Series(column, dtype=pl.String) for column in zip(*rows, strict=True))
-    cells = [_as_dates(series, each.date_format) if each.date_format else series for series, each in zip(cells, attributes, strict=True)]
-    declarations = [Declared(each.kind if each.kind in ("numeric", "categorical") else None) for each in attributes]
+    cells = [
+        _as_dates(series, each.date_format) if each.date_format else series
+        for series, each in zip(cells, attributes, strict=True)
+    ]
+    declarations = [
+        Declared(each.kind if each.kind in ("numeric", "categorical") else None) for each in attributes
+    ]
     given = [each.name for each in attributes]
     if (weights != "1").any():
-        given, cells, declarations = ["weight", *given], [weights, *cells], [Declared("numeric", "weight"), *declarations]
+        given, cells, declarations = (
+            ["weight", *given],
+            [weights, *cells],
+            [Declared("numeric", "weight"), *declarations],
+        )
     names, notes = unique_names(given)
-    return RawTable(name, names, tuple(cells), {"format": "ARFF"}, tuple(notes), dict(zip(names, declarations, strict=True)))
+    return RawTable(
+        name,
+        names,
+        tuple(cells),
+        {"format": "ARFF"},
+        tuple(notes),
+        dict(zip(names, declarations, strict=True)),
+    )

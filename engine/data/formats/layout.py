@@ -16,7 +16,9 @@ from engine.wording import counted, listed, quoted
 
 Grid = list[list[str]]
 HEAD_ROWS = 300
-_VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?(\d[-\d.,/:' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+|T[\d:.Z+-]+)?\s?[%)€]?")
+_VALUE = re.compile(
+    r"[-+−(]?[$€£¥]?\s?(\d[-\d.,/:' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+|T[\d:.Z+-]+)?\s?[%)€]?"
+)
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|summe|gesamt|average|mean)\b.{0,12}", re.IGNORECASE)
 
 
@@ -87,7 +89,11 @@ def _title_rows(head: Grid) -> int:
 def find_layout(head: Grid, options: Reading) -> Layout:
     start = _title_rows(head) if options.skip_lines is None else options.skip_lines
     title = [" ".join(row).strip() for row in head[:start] if _filled(row)]
-    notes = [f"Skipped {counted(len(title), 'line')} above the table: {quoted(title[0])}. See --skip-lines."] if title else []
+    notes = (
+        [f"Skipped {counted(len(title), 'line')} above the table: {quoted(title[0])}. See --skip-lines."]
+        if title
+        else []
+    )
     places = [index for index in range(start, len(head)) if _filled(head[index])]
     if not places:
         return Layout(start, None, notes)
@@ -97,7 +103,9 @@ def find_layout(head: Grid, options: Reading) -> Layout:
     # Group headings over the names: the upper row has holes, and the lower is full and a header in its own right.
     has_holes = options.skip_lines is None and len(body) > 2 and _filled(first) < _filled(body[0]) - 1
     if has_holes and _header_evidence(body[0], body[1:]) > 8:
-        notes.append(f"Skipped a row of headings above the names: {quoted(' '.join(first).strip())}. See --skip-lines.")
+        notes.append(
+            f"Skipped a row of headings above the names: {quoted(' '.join(first).strip())}. See --skip-lines."
+        )
         return Layout(places[1] + 1, body[0], notes)
     return Layout(places[0] + 1, first, notes)
 
@@ -108,7 +116,9 @@ def _is_blank(series: pl.Series) -> pl.Series:
     return (series.str.strip_chars() == "").fill_null(True)
 
 
-def finish_table(name: str, layout: Layout, cells: list[pl.Series], options: Reading, guesses: dict[str, str]) -> RawTable:
+def finish_table(
+    name: str, layout: Layout, cells: list[pl.Series], options: Reading, guesses: dict[str, str]
+) -> RawTable:
     """Drop what is not data, and name the columns."""
     given = [*(layout.names or []), *[""] * len(cells)][: len(cells)]
     kept = [index for index, series in enumerate(cells) if given[index].strip() or not _all_blank(series)]
@@ -174,9 +184,15 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         return cells[column].dtype == pl.String and (cells[column].str.strip_chars() == text).sum() == 1
 
     def holds_values(series: pl.Series) -> bool:
-        texts = [text.strip() for text in series.slice(1, min(40, count - 2)).drop_nulls() if series.dtype == pl.String]
+        texts = [
+            text.strip()
+            for text in series.slice(1, min(40, count - 2)).drop_nulls()
+            if series.dtype == pl.String
+        ]
         texts = [text for text in texts if not is_gap(text)]
-        return series.dtype != pl.String or sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(texts)
+        return series.dtype != pl.String or sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(
+            texts
+        )
 
     numeric = [holds_values(series) for series in cells]
     first = _row_text(cells, 0)
@@ -193,13 +209,25 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         texts = _row_text(cells, row)
         filled = [column for column, text in enumerate(texts) if text]
         text = texts[filled[0]]
-        labelled = any(_SUMMARY.fullmatch(texts[column]) and is_alone(column, texts[column]) for column in filled[:2])
-        only_numbers = all(_VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled)
-        if labelled and only_numbers and (len(filled) < len(cells) or numeric[filled[0]] or _sums_match(cells, row, 1)):
+        labelled = any(
+            _SUMMARY.fullmatch(texts[column]) and is_alone(column, texts[column]) for column in filled[:2]
+        )
+        only_numbers = all(
+            _VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled
+        )
+        if (
+            labelled
+            and only_numbers
+            and (len(filled) < len(cells) or numeric[filled[0]] or _sums_match(cells, row, 1))
+        ) or (only_numbers and row > 5 and _sums_match(cells, row, 2 if len(filled) == len(cells) else 1)):
             found[row] = "a row of totals"
-        elif only_numbers and row > 5 and _sums_match(cells, row, 2 if len(filled) == len(cells) else 1):
-            found[row] = "a row of totals"
-        elif filled == [0] and not _VALUE.fullmatch(text) and (numeric[0] or " " in text) and is_alone(0, text) and (numeric[0] or len(cells) > 2):
+        elif (
+            filled == [0]
+            and not _VALUE.fullmatch(text)
+            and (numeric[0] or " " in text)
+            and is_alone(0, text)
+            and (numeric[0] or len(cells) > 2)
+        ):
             found[row] = "a footnote"
         else:
             break
@@ -212,7 +240,9 @@ def _sums_match(cells: list[pl.Series], row: int, least: int) -> bool:
     for series, text in zip(cells, _row_text(cells, row), strict=True):
         if _VALUE.fullmatch(text):
             above = series.head(row + 1)
-            numbers = (read_numbers(above, None).values if series.dtype == pl.String else above.cast(pl.Float64)).fill_null(0)
+            numbers = (
+                read_numbers(above, None).values if series.dtype == pl.String else above.cast(pl.Float64)
+            ).fill_null(0)
             if not math.isclose(float(numbers.head(row).sum()), numbers[row], rel_tol=1e-4):
                 return False
             matches += (numbers.head(row) != 0).sum() > 2 and numbers[row] != 0

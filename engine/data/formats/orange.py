@@ -8,11 +8,23 @@ from engine.settings import Reading
 
 _KINDS = {"c": "numeric", "continuous": "numeric", "d": "categorical", "discrete": "categorical"}
 _OTHER_TYPES = ("", "s", "string", "text", "t", "time")
-_ROLES = {"class": "target", "c": "target", "meta": "ignore", "m": "ignore", "ignore": "ignore", "i": "ignore", "weight": "weight", "w": "weight"}
+_ROLES = {
+    "class": "target",
+    "c": "target",
+    "meta": "ignore",
+    "m": "ignore",
+    "ignore": "ignore",
+    "i": "ignore",
+    "weight": "weight",
+    "w": "weight",
+}
 
 
 def _header_lines(data: bytes) -> list[list[str]]:
-    return [[cell.strip() for cell in line.decode(errors="replace").split("\t")] for line in data.split(b"\n", 3)[:3]]
+    return [
+        [cell.strip() for cell in line.decode(errors="replace").split("\t")]
+        for line in data.split(b"\n", 3)[:3]
+    ]
 
 
 def is_orange(head: bytes, name: str) -> bool:
@@ -29,7 +41,11 @@ def is_orange(head: bytes, name: str) -> bool:
 def read_orange(data: bytes, name: str, options: Reading) -> RawTable:
     first, _, _, *rest = data.split(b"\n", 3)
     # Blank lines in place of the types and roles keep the line numbers in messages true.
-    table = read_delimited(b"\n".join([first, b"", b"", *rest]), name, replace(options, separator="tab", header=True, skip_lines=0))
+    table = read_delimited(
+        b"\n".join([first, b"", b"", *rest]),
+        name,
+        replace(options, separator="tab", header=True, skip_lines=0),
+    )
     given, types, roles = (line + [""] * len(table.names) for line in _header_lines(data))
     declared = {
         " ".join(column.split()): Declared(

@@ -31,7 +31,9 @@ def from_frame(frame: pl.DataFrame, name: str, format_name: str) -> RawTable:
         kind = series.dtype
         if kind.is_nested() or kind in (pl.Binary, pl.Object):
             declared[column] = Declared(role="ignore")
-            series = pl.Series([None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String)
+            series = pl.Series(
+                [None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String
+            )
         elif kind in (pl.Categorical, pl.Enum):
             declared[column] = Declared("categorical")
         elif kind == pl.Duration:
@@ -85,7 +87,12 @@ def read_json(data: bytes, name: str) -> RawTable:
             column[rows:] = [value]
         rows += 1
     try:
-        frame = pl.DataFrame({key: pl.Series(cells + [None] * (rows - len(cells)), dtype=pl.String) for key, cells in columns.items()})
+        frame = pl.DataFrame(
+            {
+                key: pl.Series(cells + [None] * (rows - len(cells)), dtype=pl.String)
+                for key, cells in columns.items()
+            }
+        )
     except (UnicodeError, TypeError):
         raise HedgerowError(f"{name} has a \\u escape that is half of a character. Save it again.") from None
     return from_frame(frame, name, "JSON")

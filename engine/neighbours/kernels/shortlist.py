@@ -83,7 +83,9 @@ def keep(scratch: Scratch, at: int, totals: Pair) -> None:
 
 
 @inlined
-def begin(gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, query: Singles, home: int) -> None:
+def begin(
+    gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, query: Singles, home: int
+) -> None:
     """Start a query's shortlist with the leaf that it falls in."""
     size = 0.0
     for column in range(gauge.columns):
@@ -105,7 +107,15 @@ def begin(gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, que
 
 @inlined
 def conclude(
-    ruler: Ruler, piles: Piles, blocks: Blocks, scratch: Scratch, slot: int, query: Floats, k: int, out: Lists, at: int
+    ruler: Ruler,
+    piles: Piles,
+    blocks: Blocks,
+    scratch: Scratch,
+    slot: int,
+    query: Floats,
+    k: int,
+    out: Lists,
+    at: int,
 ) -> bool:
     """Settle a shortlist into list number `at`, unless there is no room."""
     start, count = out.starts[at], 0

@@ -102,7 +102,15 @@ def _scatter(line: Ints, branch: Int32s, ends: Ints, spare: Ints) -> None:
 
 @helper
 def reorder(
-    keys: Ints, start: int, end: int, first: int, last: int, side: Bytes, branch: Int32s, ends: Ints, spare: Ints
+    keys: Ints,
+    start: int,
+    end: int,
+    first: int,
+    last: int,
+    side: Bytes,
+    branch: Int32s,
+    ends: Ints,
+    spare: Ints,
 ) -> None:
     """A stable partition of lines `first` to `last`.
 
@@ -119,7 +127,15 @@ def reorder(
 
 
 def _partition(
-    keys: Ints, start: int, end: int, first: int, last: int, side: Bytes, branch: Int32s, ends: Ints, spare: Ints
+    keys: Ints,
+    start: int,
+    end: int,
+    first: int,
+    last: int,
+    side: Bytes,
+    branch: Int32s,
+    ends: Ints,
+    spare: Ints,
 ) -> None:
     reorder(keys, start, end, first, last, side, branch, ends, spare)
 

@@ -27,7 +27,9 @@ def _leading_bits(
                 line[offset] = (value >> row_bits << row_bits) | row
 
 
-def _rank(line: Ints, values: Floats, bits: Ints, step: int, row_bits: int, coded: bool, labels: Int32s) -> bool:
+def _rank(
+    line: Ints, values: Floats, bits: Ints, step: int, row_bits: int, coded: bool, labels: Int32s
+) -> bool:
     """Turn a line sorted by leading bits into keys. Gives up if many values differ only in later bits."""
     row_mask = (1 << row_bits) - 1
     patience = 4 * len(line) + 64

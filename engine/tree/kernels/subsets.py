@@ -159,7 +159,9 @@ def _search_all(
     sort_pairs(sums[_KEY], order, count)
     sums[_UNPLACED, count] = 0.0
     for place in range(count - 1, -1, -1):
-        sums[_UNPLACED, place] = sums[_UNPLACED, place + 1] + mass(rules, n_log_n, scratch.table[order[place]])
+        sums[_UNPLACED, place] = sums[_UNPLACED, place + 1] + mass(
+            rules, n_log_n, scratch.table[order[place]]
+        )
     scratch.halves[:] = 0.0
     sums[_FIRST, 0], sums[_SECOND, 0] = 0.0, 0.0
     place, sent, trial[0] = 0, 0, -1
@@ -204,7 +206,9 @@ def _next_largest(tally: Floats, previous: int) -> int:
 
 
 @inlined
-def best_subset(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, floor: float) -> float:
+def best_subset(
+    rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, floor: float
+) -> float:
     """The best two groups, left in `scratch.codes`. A result below `floor` may not be the best."""
     if rules.criterion not in (GAIN_RATIO, RANDOM):
         apart = 0.0

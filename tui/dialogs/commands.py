@@ -1,0 +1,78 @@
+"""The help and the palette, both made from the bindings that are live on the screen below."""
+
+from itertools import groupby
+
+from textual.geometry import Region
+from textual.screen import Screen
+
+from tui.dialogs.dialog import Dialog, Prompt
+from tui.editing import Editor
+from tui.keys import Command, live_commands
+from tui.panes.pane import Pane, Places, stacked
+from tui.text.lines import KEY, STRONG, Line, fit, span, table, wrapped
+from tui.widgets.listing import Listing, Panel
+
+_KEYS_WIDTH = 12
+
+
+def _place(command: Command) -> tuple[int, str]:
+    if isinstance(command.owner, Pane):
+        return 0, command.owner.TITLE or "Start"
+    return (2, "Everywhere") if isinstance(command.owner, Screen) else (1, "In this box")
+
+
+class HelpDialog(Dialog):
+    WIDTH, HEIGHT = 88, 50
+
+    def __init__(self, below: Screen[object]) -> None:
+        self.panel, self.commands = Panel("Keys"), sorted(live_commands(below), key=_place)
+        super().__init__(self.panel)
+
+    def start(self) -> None:
+        self.panel.write(self._lines)
+
+    def _lines(self, width: int) -> list[Line]:
+        lines: list[Line] = []
+        for (_, title), commands in groupby(self.commands, _place):
+            lines += [[], span(title, STRONG)]
+            for command in commands:
+                for place, line in enumerate(wrapped(command.binding.tooltip, width - _KEYS_WIDTH)):
+                    lines.append(fit(span("" if place else " ".join(command.keys), KEY), _KEYS_WIDTH) + line)
+        return lines[1:]
+
+
+class PaletteDialog(Dialog):
+    WIDTH, HEIGHT = 88, 22
+
+    def __init__(self, below: Screen[object]) -> None:
+        self.prompt, self.list = Prompt("Find a command"), Listing(has_header=False)
+        self.commands = self.matches = sorted(live_commands(below), key=_place)
+        super().__init__(self.list, self.prompt)
+
+    def places(self, room: Region) -> Places:
+        return dict(zip((self.prompt, self.list), stacked(room, 3, None), strict=True))
+
+    def start(self) -> None:
+        self.hedgerow.edit(
+            Editor("", self._run, self._narrow, self.action_close, complete=lambda: self.list.action_move(1))
+        )
+        self._narrow("")
+
+    def _narrow(self, text: str) -> None:
+        words = text.casefold().split()
+        found = [
+            each
+            for each in self.commands
+            if all(word in f"{each.binding.tooltip} {each.binding.description}".casefold() for word in words)
+        ]
+        self.matches = sorted(
+            found, key=lambda each: not each.binding.tooltip.casefold().startswith(text.casefold())
+        )
+        rows = [[span(each.keys[0], KEY), span(each.binding.tooltip)] for each in self.matches]
+        self.list.fill_table(len(rows), lambda width: table(["", ""], rows, width), 0)
+        self.list.empty = "No command here matches."
+
+    def _run(self, _text: str) -> None:
+        self.action_close()
+        if self.matches:
+            self.app.simulate_key(self.matches[self.list.cursor].binding.key)

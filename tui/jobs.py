@@ -1,0 +1,131 @@
+"""The one runner of background work. Commands run in order; for each view, only the latest request counts."""
+
+import math
+import queue
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from engine.runtime.progress import Cancelled, watched_by
+
+T = TypeVar("T")
+COMMANDS = "commands"
+
+
+@dataclass(eq=False)
+class Job:
+    lane: str
+    token: Hashable
+    work: Callable[[], Any]
+    done: Callable[[Any], None]
+    failed: Callable[[Exception], None]
+    started: float = math.inf
+    doing: str = "Working"
+    fraction: float = math.nan
+    cancelled: bool = False
+
+    def watch(self, doing: str, fraction: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.doing, self.fraction = doing, fraction
+
+
+class Jobs:
+    """Each lane has a thread. Results are handed over on the app's own thread, by `deliver`."""
+
+    def __init__(self, wake: Callable[[], object], failed: Callable[[Exception], None]) -> None:
+        self._wake, self._failed = wake, failed
+        self._lanes: dict[str, queue.SimpleQueue[Job | None]] = {}
+        self._latest: dict[str, Job] = {}
+        self._ended: deque[tuple[Job, Any, Exception | None]] = deque()
+        self._something_ended = threading.Event()
+        self.unfinished: list[Job] = []
+
+    def command(
+        self,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        self._start(Job(COMMANDS, None, work, done, failed or self._failed))
+
+    def view(
+        self,
+        lane: str,
+        token: Hashable,
+        work: Callable[[], T],
+        done: Callable[[T], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> bool:
+        """Unless the lane's latest request has the same token. Returns whether this one is new."""
+        if (latest := self._latest.get(lane)) and not latest.cancelled:
+            if latest.token == token:
+                return False
+            latest.cancelled = True
+        self._latest[lane] = Job(lane, token, work, done, failed or self._failed)
+        self._start(self._latest[lane])
+        return True
+
+    def _start(self, job: Job) -> None:
+        if job.lane not in self._lanes:
+            self._lanes[job.lane] = queue.SimpleQueue()
+            threading.Thread(target=self._serve, args=(self._lanes[job.lane],), daemon=True).start()
+        self.unfinished.append(job)
+        self._lanes[job.lane].put(job)
+
+    def _serve(self, lane: "queue.SimpleQueue[Job | None]") -> None:
+        while job := lane.get():
+            job.started, result, failure = time.monotonic(), None, None
+            try:
+                job.watch(job.doing, job.fraction)
+                with watched_by(job.watch):
+                    result = job.work()
+            except Exception as error:
+                failure = error
+            self._ended.append((job, result, failure))
+            self._something_ended.set()
+            self._wake()
+
+    def deliver(self) -> None:
+        while self._ended:
+            job, result, failure = self._ended.popleft()
+            self.unfinished.remove(job)
+            # A command that got to its end has changed the workspace, however late it was cancelled.
+            if isinstance(failure, Cancelled) or (job.cancelled and job.lane != COMMANDS):
+                continue
+            job.failed(failure) if failure else job.done(result)
+
+    def settle(self, seconds: float) -> None:
+        """Wait a moment for new jobs, so that a quick one is drawn in the same frame as its key."""
+        now = time.monotonic()
+        while any(job.started > now - 0.05 for job in self.unfinished if not job.cancelled):
+            if not self._something_ended.wait(max(0.0, now + seconds - time.monotonic())):
+                return
+            self._something_ended.clear()
+            self.deliver()
+
+    def cancel(self, commands: bool = True) -> bool:
+        """Returns whether there was anything to cancel."""
+        running = [job for job in self.unfinished if not job.cancelled and (commands or job.lane != COMMANDS)]
+        for job in running:
+            job.cancelled = True
+        return bool(running)
+
+    @property
+    def has_commands(self) -> bool:
+        return any(job.lane == COMMANDS for job in self.unfinished)
+
+    def slowest(self) -> Job | None:
+        """The job to show progress for, if any has run for long enough to be noticed."""
+        noticed = [
+            job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15
+        ]
+        return min(noticed, key=lambda job: (job.lane != COMMANDS, job.started), default=None)
+
+    def close(self) -> None:
+        self.cancel()
+        for lane in self._lanes.values():
+            lane.put(None)

@@ -1,0 +1,1 @@
+"""One for each digit key. They draw the workspace and send it commands."""

@@ -1,0 +1,11 @@
+"""The panes, in the order of their digit keys. Importing this imports the engine."""
+
+from collections.abc import Callable
+
+from tui.panes.data import DataPane
+from tui.panes.grow import GrowPane
+from tui.panes.neighbours import NeighboursPane
+from tui.panes.pane import Pane
+from tui.panes.prune import PrunePane
+
+PANES: list[Callable[[], Pane]] = [DataPane, GrowPane, PrunePane, NeighboursPane]

@@ -1,0 +1,173 @@
+"""The main screen: the bars, the current pane, and the keys that work in every pane."""
+
+from typing import TYPE_CHECKING
+
+from textual.app import ComposeResult
+from textual.screen import Screen
+
+from tui.keys import key
+from tui.panes.pane import Pane
+from tui.panes.start import StartPane
+from tui.themes import DARK, LIGHT, save_theme
+from tui.widgets.bars import KeysBar, StatusBar, TopBar
+from tui.widgets.box import InApp
+
+if TYPE_CHECKING:
+    from engine.workspace import Change
+
+_NEEDS_DATA = {"pane", "undo", "redo", "settings", "textbook", "replay", "next_box", "zoom"}
+
+
+class MainScreen(InApp, Screen[object], inherit_bindings=False):
+    AUTO_FOCUS = ""
+    DEFAULT_CSS = "MainScreen { overflow: hidden hidden; }"
+    BINDINGS = [
+        key("r", "replay", "Replay the cleared tree's splits on the new training rows", "replay"),
+        key("R", "reread", "Say how to read the file that could not be opened", "read it again"),
+        key("1", "pane(1)", "Go to Data"),
+        key("2", "pane(2)", "Go to Grow"),
+        key("3", "pane(3)", "Go to Prune"),
+        key("4", "pane(4)", "Go to Neighbours"),
+        key("u", "undo", "Undo", "undo"),
+        key("U", "redo", "Redo"),
+        key("tab", "next_box(1)", "Next box", "box"),
+        key("shift+tab", "next_box(-1)", "Previous box"),
+        key("z", "zoom", "Zoom the box, or zoom out"),
+        key("s", "settings", "Settings", "settings"),
+        key("T", "textbook", "Textbook settings for checking work by hand, on or off"),
+        key("o", "open", "Open a file or a sample", "open"),
+        key("y", "copy", "Copy the box as text"),
+        key("D", "theme", "Dark or light"),
+        key("escape", "escape", "Cancel work in progress, or zoom out"),
+        key("colon,ctrl+p", "palette", "Find a command by name"),
+        key("question_mark", "help", "Help", "help"),
+        key("q", "app.quit", "Quit", "quit"),
+    ]
+
+    def __init__(self, shows_start: bool) -> None:
+        super().__init__()
+        self.top, self.status = TopBar(), StatusBar()
+        self.pane: Pane = StartPane()
+        self.pane.visible = shows_start
+        self.panes: list[Pane] = []
+        self.refused: str | None = None  # the file that last failed to open
+        # The name of the node that Grow and Prune both have selected, and of those that are folded.
+        self.selected, self.folded = 0, frozenset[int]()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.top, self.pane, self.status, KeysBar())
+
+    def on_mount(self) -> None:
+        self.pane.enter()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "reread":
+            return self.refused is not None
+        if not self.panes:
+            return action not in _NEEDS_DATA
+        return action != "replay" or self.hedgerow.state.former is not None
+
+    def say(self, message: str, failure: bool = False) -> None:
+        for screen in self.app.screen_stack:
+            getattr(screen, "status", self.status).say(message, failure)
+
+    def show_progress(self) -> None:
+        getattr(self.app.screen, "status", self.status).watch_jobs()
+
+    async def show_workspace(self) -> None:
+        from tui.panes.catalogue import PANES
+
+        self.hedgerow.jobs.cancel(commands=False)
+        self.selected, self.folded, self.refused = 0, frozenset(), None
+        old, self.panes = self.panes or [self.pane], [make() for make in PANES]
+        with self.app.batch_update():
+            await self.action_pane(1)
+            await self.remove_children([pane for pane in old if pane.is_mounted])
+        dataset = self.hedgerow.state.data.dataset
+        self.say(
+            f"The target is {dataset.schema.target.name}: to change it, move to a column and press Enter. Then 2 to grow a tree."
+        )
+
+    def changed(self, change: "Change") -> None:
+        self.selected = self.selected if change.name is None else change.name
+        self.say(change.message)
+        self.top.refresh()
+        self.pane.show()
+        getattr(self.app.screen, "show", lambda: None)()
+        self.refresh_bindings()
+
+    async def action_pane(self, number: int) -> None:
+        pane = self.panes[number - 1]
+        if pane is self.pane:
+            return
+        self.hedgerow.jobs.cancel(commands=False)
+        with self.app.batch_update():
+            self.pane.leave()
+            pane.room = self.pane.room
+            if not pane.is_mounted:
+                await self.mount(pane, before=self.status)
+            self.pane = pane
+            self.say("")
+            pane.enter()
+            self.top.refresh()
+
+    def action_next_box(self, step: int) -> None:
+        self.pane.next_box(step)
+
+    def action_zoom(self) -> None:
+        self.pane.zoom(not self.pane.zoomed)
+
+    def action_escape(self) -> None:
+        if self.pane.stop_playing() | self.hedgerow.stop_waiting():
+            self.say("Stopped.")
+            self.pane.visible = True
+            self.pane.enter() if not self.panes else None
+        else:
+            self.say("")
+            self.pane.zoom(False)
+
+    def action_undo(self) -> None:
+        self.pane.stop_playing()
+        self.hedgerow.do(lambda workspace: workspace.undo())
+
+    def action_redo(self) -> None:
+        self.hedgerow.do(lambda workspace: workspace.redo())
+
+    def action_textbook(self) -> None:
+        self.hedgerow.do(lambda workspace: workspace.toggle_textbook())
+
+    def action_replay(self) -> None:
+        self.hedgerow.do(lambda workspace: workspace.replay())
+
+    def action_theme(self) -> None:
+        self.app.theme = LIGHT.name if self.app.theme == DARK.name else DARK.name
+        save_theme(self.app.theme)
+
+    def action_copy(self) -> None:
+        self.app.copy_to_clipboard(self.pane.current.as_text())
+        self.say("Sent the box's text to the clipboard, if this terminal allows that.")
+
+    async def action_open(self) -> None:
+        from tui.dialogs.opening import OpenDialog
+
+        await self.app.push_screen(OpenDialog())
+
+    async def action_reread(self) -> None:
+        from tui.dialogs.settings import ReadingDialog
+
+        await self.app.push_screen(ReadingDialog(self.refused or ""))
+
+    async def action_settings(self) -> None:
+        from tui.dialogs.settings import SettingsDialog
+
+        await self.app.push_screen(SettingsDialog(self.pane.SETTINGS))
+
+    async def action_help(self) -> None:
+        from tui.dialogs.commands import HelpDialog
+
+        await self.app.push_screen(HelpDialog(self))
+
+    async def action_palette(self) -> None:
+        from tui.dialogs.commands import PaletteDialog
+
+        await self.app.push_screen(PaletteDialog(self))

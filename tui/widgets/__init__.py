@@ -1,0 +1,1 @@
+"""Boxes that draw what they are given."""

@@ -1,0 +1,61 @@
+"""The top-down view of a tree, which pans to keep the selected node in sight."""
+
+from collections.abc import Callable
+
+from textual.strip import Strip
+
+from engine.tree.model import Tree
+from tui.keys import key
+from tui.text.diagram import LEVEL_HEIGHT, Diagram
+from tui.text.lines import Line, span
+from tui.widgets.box import Box
+
+
+class DiagramView(Box):
+    BINDINGS = [
+        key("up,k", "parent", "To the parent"),
+        key("down,j", "child", "To the first branch"),
+        key("left,h", "sideways(-1)", "To the node on the left"),
+        key("right,l", "sideways(1)", "To the node on the right"),
+    ]
+
+    def __init__(self, moved: Callable[[], object]) -> None:
+        super().__init__("Diagram")
+        self.moved, self.node = moved, 0
+        self.model: Tree | None = None
+        self._drawn: tuple[int, Diagram, list[Line]] | None = None
+
+    def show(self, tree: Tree, node: int) -> None:
+        self.model, self.node, self._drawn = tree, node, None
+        self.refresh()
+
+    def line(self, y: int, width: int) -> Line:
+        if self.model is None:
+            return []
+        if self._drawn is None or self._drawn[0] != width:
+            diagram = Diagram(self.model, width)
+            self._drawn = width, diagram, diagram.lines(self.node)
+        _, diagram, lines = self._drawn
+        middle = int(self.model.nodes.depth[self.node]) * LEVEL_HEIGHT + 2
+        y += max(0, min(middle - self.size.height // 2, len(lines) - self.size.height))
+        if y >= len(lines) or not diagram.fits:
+            return lines[y] if y < len(lines) else []
+        left = max(0, min(diagram.centre[self.node] - width // 2, diagram.width - width))
+        return span(" " * ((width - diagram.width) // 2)) + list(Strip(lines[y]).crop(left, left + width))
+
+    def _go(self, node: int) -> None:
+        self.node = node
+        self.moved()
+
+    def action_parent(self) -> None:
+        if self.model and self.node:
+            self._go(int(self.model.links.parent[self.node]))
+
+    def action_child(self) -> None:
+        if self.model and not self.model.is_leaf[self.node]:
+            self._go(self.node + 1)
+
+    def action_sideways(self, step: int) -> None:
+        if self.model:
+            level = (self.model.nodes.depth == self.model.nodes.depth[self.node]).nonzero()[0]
+            self._go(int(level[min(max(int(level.searchsorted(self.node)) + step, 0), len(level) - 1)]))

@@ -1,0 +1,110 @@
+"""The tree as a foldable outline."""
+
+from collections.abc import Callable
+
+import numpy as np
+from rich.style import Style
+
+from engine.tree.model import Tree
+from tui.keys import key
+from tui.text.lines import FAINT, NOTE, Line, restyled, span, table, width_of
+from tui.text.outline import TreeText
+from tui.widgets.listing import Listing
+
+_DOOMED = FAINT + Style(strike=True)
+
+
+class Outline(Listing):
+    BINDINGS = [
+        key("left,h", "fold", "Fold, or go to the parent"),
+        key("right,l", "unfold", "Unfold, or go to the first branch"),
+    ]
+
+    def __init__(self, moved: Callable[[], object]) -> None:
+        super().__init__("Tree", moved, has_header=False)
+        self.model: Tree | None = None
+        self.remark: Callable[[int], Line] = lambda node: []
+        self._doomed = np.zeros(0, bool)
+        self._nodes = np.arange(0)
+
+    @property
+    def node(self) -> int:
+        return int(self._nodes[self.cursor]) if self.count else 0
+
+    def show(
+        self, tree: Tree, node: int, remark: Callable[[int], Line], doomed: np.ndarray | None = None
+    ) -> None:
+        """The node is brought into view. `doomed` marks the nodes that a cut would remove."""
+        main = self.hedgerow.main
+        if main.folded:
+            main.folded -= set(tree.names[tree.path_to(node)[:-1]].tolist())
+        self.model, self.remark = tree, remark
+        self._doomed = np.zeros(len(tree), bool) if doomed is None else doomed
+        folded = np.flatnonzero(np.isin(tree.names, list(main.folded))) if main.folded else np.arange(0)
+        self._nodes = np.flatnonzero(~tree.below(folded)) if len(folded) else np.arange(len(tree))
+        text = TreeText(tree)
+        self.fill(
+            len(self._nodes),
+            lambda rows, width: self._paint(text, rows, width),
+            int(np.searchsorted(self._nodes, node)),
+        )
+
+    def _paint(self, text: TreeText, rows: range, width: int) -> tuple[Line, list[Line]]:
+        tree, nodes, folded = (
+            text.tree,
+            self._nodes[rows.start : rows.stop].tolist(),
+            self.hedgerow.main.folded,
+        )
+        levels = max(3, width // 9)
+        hidden = max(0, int(tree.nodes.depth[nodes].max()) - levels)
+        remarks = [
+            span(f"+{tree.links.size[node] - 1:,} folded", NOTE)
+            if tree.names[node] in folded and not tree.is_leaf[node]
+            else self.remark(node)
+            for node in nodes
+        ]
+        # What is least needed gives way first: the names beside the counts, then the length of the bars.
+        for named, bar in ((True, 10), (False, 10), (False, 6)):
+            cells = [
+                [*row, remark]
+                for row, remark in zip(text.cells(nodes, levels, bar, named, hidden), remarks, strict=True)
+            ]
+            if sum(max(map(width_of, column)) + 2 for column in zip(*cells, strict=True)) - 2 <= width:
+                break
+        else:
+            cells = [
+                [
+                    label,
+                    bars,
+                    counts,
+                    span("→", FAINT) + [verdict[1]._replace(text=verdict[1].text[0])]
+                    if len(verdict) > 1 and text.target.is_coded
+                    else verdict,
+                    remark,
+                ]
+                for label, bars, counts, verdict, remark in cells
+            ]
+        lines = table([""] * 5, cells, width)[1:]
+        return [], [
+            restyled(line, _DOOMED) if self._doomed[node] else line
+            for node, line in zip(nodes, lines, strict=True)
+        ]
+
+    def _refold(self, node: int, folded: frozenset[int]) -> None:
+        assert self.model is not None
+        self.hedgerow.main.folded = folded
+        self.show(self.model, node, self.remark, self._doomed)
+        self.moved()
+
+    def action_fold(self) -> None:
+        if tree := self.model:
+            folded, name = self.hedgerow.main.folded, int(tree.names[self.node])
+            if tree.is_leaf[self.node] or name in folded:
+                self._refold(max(int(tree.links.parent[self.node]), 0), folded)
+            else:
+                self._refold(self.node, folded | {name})
+
+    def action_unfold(self) -> None:
+        if (tree := self.model) and not tree.is_leaf[self.node]:
+            folded, name = self.hedgerow.main.folded, int(tree.names[self.node])
+            self._refold(self.node + (name not in folded), folded - {name})
