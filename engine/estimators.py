@@ -4,7 +4,7 @@ import inspect
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -53,9 +53,7 @@ class _Estimator:
     def __repr__(self) -> str:
         defaults = self._defaults()
         changed = (
-            f"{name}={value!r}"
-            for name, value in self.get_params().items()
-            if repr(value) != repr(defaults[name])
+            f"{name}={value!r}" for name, value in self.get_params().items() if repr(value) != repr(defaults[name])
         )
         return f"{type(self).__name__}({', '.join(changed)})"
 
@@ -72,20 +70,14 @@ class _Estimator:
 
     def _settings(self) -> Settings:
         return Settings().changed(
-            {
-                name: value
-                for name, value in self.get_params().items()
-                if name not in ("categorical", "ordered")
-            }
+            {name: value for name, value in self.get_params().items() if name not in ("categorical", "ordered")}
         )
 
     def _learn(self, X: Any, y: Any, sample_weight: Any = None) -> Examples:
         table = frames.as_matrix(X)
         for count, what in zip(table.shape, ("sample", "feature"), strict=True):
             if not count:
-                raise HedgerowError(
-                    f"Found 0 {what}(s) (shape={tuple(table.shape)}) while a minimum of 1 is required."
-                )
+                raise HedgerowError(f"Found 0 {what}(s) (shape={tuple(table.shape)}) while a minimum of 1 is required.")
         vars(self).pop("feature_names_in_", None)
         if names := frames.column_names(table):
             self.feature_names_in_ = np.array(names, object)
@@ -108,9 +100,7 @@ class _Estimator:
         table, places = frames.as_matrix(X), None
         if hasattr(self, "feature_names_in_") and (names := frames.column_names(table)):
             if lacking := [each for each in self.feature_names_in_ if each not in names]:
-                raise HedgerowError(
-                    f"X has no column {listed(lacking, last='or')}, which the model was fitted with."
-                )
+                raise HedgerowError(f"X has no column {listed(lacking, last='or')}, which the model was fitted with.")
             places = [names.index(each) for each in self.feature_names_in_]
         elif table.shape[1] != self.n_features_in_:
             raise HedgerowError(
@@ -131,9 +121,7 @@ def _one_axis(values: Any, rows: int, name: str) -> Array:
         warnings.warn(message, _peers("DataConversionWarning", UserWarning), stacklevel=4)
         array = array.ravel()
     if array.shape != (rows,):
-        raise HedgerowError(
-            f"{name} needs one value for each of the {rows} rows of X, but its shape is {array.shape}."
-        )
+        raise HedgerowError(f"{name} needs one value for each of the {rows} rows of X, but its shape is {array.shape}.")
     if array.dtype.kind == "c":
         raise HedgerowError("Complex data not supported.")
     gaps = map(frames.is_missing, array) if array.dtype.kind == "O" else ()
@@ -147,9 +135,7 @@ def _weights(sample_weight: Any, rows: int) -> Floats | None:
         return None
     weights = _one_axis(sample_weight, rows, "sample_weight").astype(np.float64)
     if weights.min() < 0 or not 0 < weights.max() < 1e100:
-        raise HedgerowError(
-            "No sample_weight may be negative or above 1e100, and not every weight may be zero."
-        )
+        raise HedgerowError("No sample_weight may be negative or above 1e100, and not every weight may be zero.")
     return weights
 
 
@@ -158,9 +144,7 @@ class _Classifier(_Estimator):
 
     def _learn_target(self, y: Array) -> tuple[Field, Floats]:
         if y.dtype.kind == "f" and not np.array_equal(y, np.rint(y)):
-            raise HedgerowError(
-                "Unknown label type: continuous. A classifier needs classes; use a regressor."
-            )
+            raise HedgerowError("Unknown label type: continuous. A classifier needs classes; use a regressor.")
         self.classes_: Array = np.unique(y)
         limits.check(len(self.classes_), limits.CLASSES, "classes", "Use a regressor for a numeric target.")
         names = [str(label) for label in self.classes_.tolist()]
@@ -228,9 +212,7 @@ class _Tree(_Estimator):
         settings = self._settings()
         train, held_out = self._learn(X, y, sample_weight), None
         if self.prune == "reduced-error":
-            kept, aside, _ = divide(
-                train.targets, not self._regression, float(self.validation), 0.0, self.seed
-            )
+            kept, aside, _ = divide(train.targets, not self._regression, float(self.validation), 0.0, self.seed)
             train, held_out = train.take(kept), train.take(aside)
         fitted = fit_tree(train, settings.tree, self.seed, held_out)
         self.tree_, self.notes_ = fitted.tree, fitted.notes
@@ -293,7 +275,9 @@ class _Knn(_Estimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         settings = self._settings()
-        fitted = fit_knn(self._learn(X, y), settings.knn, self.seed)
+        train = self._learn(X, y)
+        # The model is its rows, so it keeps a copy that the caller cannot change.
+        fitted = fit_knn(replace(train, table=np.array(train.table, order="C")), settings.knn, self.seed)
         model = self._model = fitted.model
         self.k_, self.metric_, self.weights_, self.scale_ = (
             model.k,
@@ -316,9 +300,7 @@ class _Knn(_Estimator):
         table = self._rows(X) if X is not None or not hasattr(self, "_model") else None
         k = self.k_ if n_neighbors is None else n_neighbors
         if not 1 <= k <= len(self._model.train) - (X is None):
-            raise HedgerowError(
-                f"n_neighbors must be from 1 to {len(self._model.train) - (X is None)}, not {k}."
-            )
+            raise HedgerowError(f"n_neighbors must be from 1 to {len(self._model.train) - (X is None)}, not {k}.")
         distances, rows = self._model.nearest(table, int(k))
         return (distances, rows) if return_distance else rows
 

@@ -83,9 +83,7 @@ class Group:
 @dataclass(frozen=True)
 class Reading(Group):
     target: str | None = _setting(None, _COLUMN, "The column to predict.", "guessed")
-    task: str | None = _setting(
-        None, _one_of("classify", "regress"), "Predict classes or numbers.", "guessed"
-    )
+    task: str | None = _setting(None, _one_of("classify", "regress"), "Predict classes or numbers.", "guessed")
     ignore: Names = _setting((), NAMES, "Columns to leave out.")
     use: Names = _setting((), NAMES, "Columns to bring back after they were left out.")
     numeric: Names = _setting((), NAMES, "Columns to read as numbers; other cells in them become gaps.")
@@ -101,18 +99,14 @@ class Reading(Group):
     encoding: str | None = _setting(None, _TEXT, "The file's encoding, such as cp1252.", "guessed")
     sheet: str | None = _setting(None, _TEXT, "A workbook's sheet, by name or number.", "the first with data")
     decimal: str | None = _setting(None, _one_of("point", "comma"), "The decimal mark.", "guessed")
-    dates: str | None = _setting(
-        None, _one_of("day-first", "month-first"), "How to read 01/02/2024.", "guessed"
-    )
+    dates: str | None = _setting(None, _one_of("day-first", "month-first"), "How to read 01/02/2024.", "guessed")
     all_columns: bool = _setting(False, SWITCH, "Leave no column out unless told to.")
 
 
 @dataclass(frozen=True)
 class Dividing(Group):
     validation: float | str | None = _setting(None, _PART, "Rows that guide pruning.", "default")
-    test: float | str | None = _setting(
-        None, _PART, "Rows that choose nothing and judge the result.", "default"
-    )
+    test: float | str | None = _setting(None, _PART, "Rows that choose nothing and judge the result.", "default")
 
 
 @dataclass(frozen=True)
@@ -122,9 +116,7 @@ class TreeSettings(Group):
         _one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random"),
         "What ranks the splits. A regression tree uses the drop in variance.",
     )
-    splits: str = _setting(
-        "binary", _one_of("binary", "multiway"), "Two groups of categories, or a branch each."
-    )
+    splits: str = _setting("binary", _one_of("binary", "multiway"), "Two groups of categories, or a branch each.")
     order: str = _setting("best-first", _one_of("best-first", "depth-first"), "Which leaf is split next.")
     max_depth: int | None = _setting(None, _whole(0), "The most splits between the root and a leaf.")
     max_leaves: int | None = _setting(None, _whole(1), "The most leaves.")
@@ -132,9 +124,7 @@ class TreeSettings(Group):
     min_leaf: int = _setting(1, _whole(1), "The fewest rows in a branch.")
     min_gain: float | None = _setting(None, _NOT_NEGATIVE, "Split only where the gain is above this.")
     significance: float | None = _setting(
-        None,
-        _number("above 0 and at most 1", lambda p: 0 < p <= 1),
-        "Split only where the p-value is below this.",
+        None, _number("above 0 and at most 1", lambda p: 0 < p <= 1), "Split only where the p-value is below this."
     )
     balanced: bool = _setting(False, SWITCH, "Weigh rows so that every class counts the same.")
     prune: str = _setting(
@@ -143,9 +133,7 @@ class TreeSettings(Group):
     prune_ties: str = _setting("prune", _one_of("prune", "keep"), "Splits that leave validation error equal.")
     alpha: float | None = _setting(None, _NOT_NEGATIVE, "Cost-complexity: a leaf's price.", "cross-validated")
     folds: int = _setting(10, _whole(2), "Cost-complexity: folds of cross-validation.")
-    standard_errors: float = _setting(
-        1.0, _NOT_NEGATIVE, "Cost-complexity: take the smallest tree this near the best."
-    )
+    standard_errors: float = _setting(1.0, _NOT_NEGATIVE, "Cost-complexity: take the smallest tree this near the best.")
     confidence: float = _setting(
         0.25, _number("above 0 and at most 0.5", lambda c: 0 < c <= 0.5), "Pessimistic: lower prunes more."
     )
@@ -160,24 +148,13 @@ class KnnSettings(Group):
         "The distance: Euclidean, unless k is auto and another does better.",
         "auto",
     )
-    p: float = _setting(
-        3.0, _number("from 1 to 100", lambda p: 1 <= p <= 100), "The power of the Minkowski metric."
-    )
+    p: float = _setting(3.0, _number("from 1 to 100", lambda p: 1 <= p <= 100), "The power of the Minkowski metric.")
     weights: str | None = _setting(
-        None,
-        _one_of("uniform", "distance"),
-        "Votes: uniform, unless k is auto and 1/distance does better.",
-        "auto",
+        None, _one_of("uniform", "distance"), "Votes: uniform, unless k is auto and 1/distance does better.", "auto"
     )
-    scale: str = _setting(
-        "auto", _one_of("auto", "none", "range", "standard", "robust"), "How numbers are scaled."
-    )
-    ties: str = _setting(
-        "all", _one_of("all", "first"), "All rows tied with the k-th vote, or only the earliest."
-    )
-    search: str = _setting(
-        "auto", _one_of("auto", "scan", "kd-tree", "approximate"), "How neighbours are found."
-    )
+    scale: str = _setting("auto", _one_of("auto", "none", "range", "standard", "robust"), "How numbers are scaled.")
+    ties: str = _setting("all", _one_of("all", "first"), "All rows tied with the k-th vote, or only the earliest.")
+    search: str = _setting("auto", _one_of("auto", "scan", "kd-tree", "approximate"), "How neighbours are found.")
 
 
 @dataclass(frozen=True)
@@ -193,28 +170,17 @@ class Settings(Group):
         if unknown := changes.keys() - SETTINGS.keys():
             raise HedgerowError(f"There is no setting called {min(unknown)}.")
         groups: dict[str, Any] = {
-            name: replace(
-                getattr(self, name), **{key: changes[key] for key in names_in(group) if key in changes}
-            )
+            name: replace(getattr(self, name), **{key: changes[key] for key in names_in(group) if key in changes})
             for name, group in GROUPS.items()
         }
         return replace(self, **groups, seed=changes.get("seed", self.seed))
 
     def value(self, name: str) -> Any:
-        return next(
-            getattr(part, name) for part in [self, *map(vars(self).get, GROUPS)] if hasattr(part, name)
-        )
+        return next(getattr(part, name) for part in [self, *map(vars(self).get, GROUPS)] if hasattr(part, name))
 
 
-GROUPS: dict[str, type[Group]] = {
-    "reading": Reading,
-    "dividing": Dividing,
-    "tree": TreeSettings,
-    "knn": KnnSettings,
-}
-SETTINGS = {
-    each.name: each for group in [*GROUPS.values(), Settings] for each in fields(group) if each.metadata
-}
+GROUPS: dict[str, type[Group]] = {"reading": Reading, "dividing": Dividing, "tree": TreeSettings, "knn": KnnSettings}
+SETTINGS = {each.name: each for group in [*GROUPS.values(), Settings] for each in fields(group) if each.metadata}
 TEXTBOOK: dict[str, Any] = {
     "validation": 0.0,
     "test": 0.0,

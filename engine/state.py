@@ -64,8 +64,7 @@ class State:
     @property
     def is_textbook(self) -> bool:
         return all(
-            self.settings.value(name) == TEXTBOOK[name]
-            for name in ("all_columns", "splits", "min_gain", "ties")
+            self.settings.value(name) == TEXTBOOK[name] for name in ("all_columns", "splits", "min_gain", "ties")
         )
 
     @property
@@ -76,12 +75,7 @@ class State:
     def training(self) -> Training:
         # How a tree is pruned or stepped does not change its candidates.
         growing = replace(
-            self.settings.tree,
-            prune="none",
-            prune_ties="prune",
-            alpha=None,
-            standard_errors=1.0,
-            confidence=0.25,
+            self.settings.tree, prune="none", prune_ties="prune", alpha=None, standard_errors=1.0, confidence=0.25
         )
         key = (self.data.parts, growing, self.settings.seed)
         return self.memo.get("training", key, lambda: prepare(self.train, growing, self.settings.seed))
@@ -116,11 +110,7 @@ class State:
         tree, settings = self.tree, self.settings.tree
         totals, deepest = tree.nodes.totals, settings.max_depth
         pure = totals[:, 2] == 0 if tree.schema.is_regression else np.count_nonzero(totals, axis=1) == 1
-        evident = [
-            tree.nodes.rows == 0,
-            pure,
-            tree.nodes.depth >= (len(tree) if deepest is None else deepest),
-        ]
+        evident = [tree.nodes.rows == 0, pure, tree.nodes.depth >= (len(tree) if deepest is None else deepest)]
         stop = np.select(evident, [Stop.EMPTY, Stop.PURE, Stop.DEEP], Stop.OPEN).astype(np.int64)
         gain, branches = np.zeros(len(tree)), np.zeros(len(tree), np.int64)
 
@@ -130,11 +120,7 @@ class State:
         if len(new := leaves[[each not in known for each in prints]]):
             found = prospects(self.training, tree, new)
             known.update(
-                zip(
-                    tree.fingerprints[new].tolist(),
-                    zip(*(each.tolist() for each in found), strict=True),
-                    strict=True,
-                )
+                zip(tree.fingerprints[new].tolist(), zip(*(each.tolist() for each in found), strict=True), strict=True)
             )
         if prints:
             stop[leaves], gain[leaves], branches[leaves] = zip(*map(known.__getitem__, prints), strict=True)
@@ -148,9 +134,7 @@ class State:
         """The leaf that the next step splits, and how many others tie with it."""
         leaves = np.flatnonzero(self.tree.is_leaf & (self.outlook.stop == Stop.OPEN))
         return (
-            next_leaf(self.tree, leaves, self.outlook.gain[leaves], self.settings.tree.order)
-            if len(leaves)
-            else None
+            next_leaf(self.tree, leaves, self.outlook.gain[leaves], self.settings.tree.order) if len(leaves) else None
         )
 
     @cached_property
@@ -168,7 +152,7 @@ class State:
     @cached_property
     def errors(self) -> tuple[float, float | None]:
         """On the training and validation rows, weighted as growing is."""
-        return training_losses(self.tree).error, self.validation_losses and self.validation_losses.error
+        return training_losses(self.tree).error, self.validation_losses.error if self.validation_losses else None
 
     def curve_of(self, cuts: Ints) -> ErrorCurve:
         """Along these cuts of the grown tree, starting from that tree."""
@@ -181,7 +165,7 @@ class State:
         return ErrorCurve(
             leaves.after_cuts(cuts),
             train.as_error(train.after_cuts(cuts)),
-            validation and validation.as_error(validation.after_cuts(cuts)),
+            validation.as_error(validation.after_cuts(cuts)) if validation else None,
         )
 
     @cached_property
@@ -221,8 +205,8 @@ class State:
             return self.plan.cuts
         place = np.full(len(self.grown), -1)
         place[self.in_grown] = np.arange(len(self.tree))
-        cuts = place[self.plan.cuts]
-        return cuts[(cuts >= 0) & ~self.tree.is_leaf[cuts]]
+        cuts: Ints = place[self.plan.cuts]
+        return np.extract((cuts >= 0) & ~self.tree.is_leaf[cuts], cuts)
 
     def cuts_within(self, node: int) -> Ints:
         """What the method would cut if it could touch only this subtree."""
@@ -270,9 +254,7 @@ class State:
     @cached_property
     def k_curve(self) -> Curve | None:
         model = self.knn.model
-        return self.knn.curve or self.memo.get(
-            "k curve", model.searcher, lambda: error_by_k(model, self.settings.seed)
-        )
+        return self.knn.curve or self.memo.get("k curve", model.searcher, lambda: error_by_k(model, self.settings.seed))
 
     @cached_property
     def knn_validation(self) -> Floats:

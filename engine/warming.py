@@ -20,7 +20,7 @@ def load_kernels() -> None:
     """In the order in which the app is likely to want them."""
     rows = np.arange(80)
     schema = Schema((Field("x"),), Field("y", "categorical", ("a", "b")))
-    examples = Examples(schema, rows[:, None] * 1.0, (rows % 7 < 3) * 1.0)
+    examples = Examples(schema, rows[:, None].astype(np.float64), (rows % 7 < 3).astype(np.float64))
     training = Training(examples, TreeSettings())
     with compiled_only():
         tree = grow(training)

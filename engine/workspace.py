@@ -71,9 +71,7 @@ class Workspace:
 
     def adopt(self, other: Self) -> Change:
         """Carry on with other data, in a step that can be undone."""
-        return self._commit(
-            replace(other.state, memo=self.state.memo), f"Opened {other.state.data.source.name}."
-        )
+        return self._commit(replace(other.state, memo=self.state.memo), f"Opened {other.state.data.source.name}.")
 
     # Data and settings
 
@@ -83,9 +81,7 @@ class Workspace:
         new = old.changed(changes)
         if new == old:
             return Change("Nothing changed.", made=False)
-        said = [
-            f"{label(name)} {shown(value)}" for name, value in changes.items() if value != old.value(name)
-        ]
+        said = [f"{label(name)} {shown(value)}" for name, value in changes.items() if value != old.value(name)]
         return self._with_data(self.state.data.under(old, new), new, message or f"Set {listed(said)}.")
 
     def _with_data(self, data: Data, settings: Settings, message: str) -> Change:
@@ -103,10 +99,9 @@ class Workspace:
         """Make validation rows, and replay the tree on the training rows that are left, in one step."""
         state = self.state
         settings = state.settings.changed({"validation": fraction})
-        cleared = State(
-            settings, state.data.under(state.settings, settings), state.memo, knn_without=state.knn_without
-        )
-        message = f"Set {counted(len(cleared.data.parts.validation), 'row')} aside, and replayed the tree's splits on the rest."
+        cleared = State(settings, state.data.under(state.settings, settings), state.memo, knn_without=state.knn_without)
+        rows = counted(len(cleared.data.parts.validation), "row")
+        message = f"Set {rows} aside, and replayed the tree's splits on the rest."
         return self._commit(replace(cleared, last_grown=replay(state.tree, cleared.training)), message, 0)
 
     def toggle_textbook(self) -> Change:
@@ -114,9 +109,7 @@ class Workspace:
         sample, on = self.state.data.source.sample, not self.state.is_textbook
         wanted = settings_for(sample.name if sample else "", {}, on)
         message = (
-            "Textbook: all rows and columns, multiway, no zero-gain split; k-NN unscaled."
-            if on
-            else "Back to the defaults."
+            "Textbook: all rows and columns, multiway, gain above 0; k-NN unscaled." if on else "Back to the defaults."
         )
         return self.configure(message, **{name: wanted.value(name) for name in TEXTBOOK})
 
@@ -139,15 +132,11 @@ class Workspace:
         if chosen.doubt:
             raise HedgerowError(f"{chosen.name} cannot be read yet: {chosen.doubt}.")
         if chosen.left_out:
-            return self.configure(
-                f"{chosen.name} is in use.", **self._list_column(column, "use", ("ignore",))
-            )
+            return self.configure(f"{chosen.name} is in use.", **self._list_column(column, "use", ("ignore",)))
         return self.configure(f"{chosen.name} is left out.", **self._list_column(column, "ignore", ("use",)))
 
     def _orders_without(self, name: str) -> tuple[str, ...]:
-        return tuple(
-            entry for entry in self.state.settings.reading.ordered if entry.partition("=")[0].strip() != name
-        )
+        return tuple(entry for entry in self.state.settings.reading.ordered if entry.partition("=")[0].strip() != name)
 
     def switch_type(self, column: int) -> Change:
         dataset = self.state.data.dataset
@@ -177,9 +166,7 @@ class Workspace:
         if len(state.data.dataset) > MOST_EDITED_ROWS:
             raise HedgerowError(f"Cells can be edited in tables of up to {MOST_EDITED_ROWS:,} rows.")
         data = state.data.with_cell(row, column, text, state.settings)
-        return self._with_data(
-            data, state.settings, f"Changed {data.dataset.raw.names[column]} in row {row + 1:,}."
-        )
+        return self._with_data(data, state.settings, f"Changed {data.dataset.raw.names[column]} in row {row + 1:,}.")
 
     def set_k(self, k: int) -> Change:
         """Whatever `auto` chose besides k stays, so that only k changes."""
@@ -217,9 +204,7 @@ class Workspace:
     def _grew(self, tree: Tree, message: str, name: int, unlocked: frozenset[int] = frozenset()) -> Change:
         state = self.state
         locks = state.locks - unlocked
-        return self._commit(
-            replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None), message, name
-        )
+        return self._commit(replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None), message, name)
 
     def _said_split(self, tree: Tree, node: int) -> str:
         split, gain = tree.split_at(node), float(tree.nodes.gain[node]) * tree.unit * tree.unit
@@ -243,9 +228,7 @@ class Workspace:
         grown = grow(state.training, tree, leaves)
         if len(grown) == len(tree):
             return Change("Nothing here can grow: every leaf has a reason to stop.", made=False)
-        return self._grew(
-            grown, f"Grew to {counted(grown.leaf_count, 'leaf', 'leaves')}.", int(tree.names[below])
-        )
+        return self._grew(grown, f"Grew to {counted(grown.leaf_count, 'leaf', 'leaves')}.", int(tree.names[below]))
 
     def split(self, node: int, choice: Candidate | Split) -> Change:
         """Make this split, whatever the stop rules say, in place of any that is there."""
@@ -261,9 +244,7 @@ class Workspace:
             return Change("There is no cleared tree to replay.", made=False)
         tree = replay(former, self.state.training)
         kept, all_splits = len(tree) - tree.leaf_count, len(former) - former.leaf_count
-        return self._grew(
-            tree, f"Replayed {kept:,} of {counted(all_splits, 'split')} on the new training rows.", 0
-        )
+        return self._grew(tree, f"Replayed {kept:,} of {counted(all_splits, 'split')} on the new training rows.", 0)
 
     def toggle_lock(self, node: int) -> Change:
         state, name = self.state, int(self.tree.names[node])
@@ -278,9 +259,7 @@ class Workspace:
         """`cuts` are nodes of the grown tree. They follow the cuts made so far, or the `earlier` ones."""
         state = self.state
         after = replace(
-            state,
-            last_grown=state.grown,
-            cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts]),
+            state, last_grown=state.grown, cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts])
         )
         if after.locks:
             after = replace(after, locks=frozenset(after.tree.names[after.locked_in(after.tree)].tolist()))
@@ -304,9 +283,7 @@ class Workspace:
             return self.cut(int(cuts[0]))
         first = int(np.flatnonzero(links.cuts == state.in_grown[cuts[0]])[0])
         level = links.cuts[: links.cut_count[np.searchsorted(links.cut_count, first, side="right")]]
-        return self._cut(
-            state.in_grown[cuts][np.isin(state.in_grown[cuts], level)], int(self.tree.names[cuts[0]])
-        )
+        return self._cut(state.in_grown[cuts][np.isin(state.in_grown[cuts], level)], int(self.tree.names[cuts[0]]))
 
     def prune(self, below: int = 0) -> Change:
         """All the pruning method's cuts at or below a node."""

@@ -70,6 +70,10 @@ class HedgerowApp(App[str]):
         assert self._state is not None
         return self._state
 
+    @property
+    def is_opening(self) -> bool:
+        return self._typed_ahead is not None
+
     def on_ready(self) -> None:
         self.call_after_refresh(self._start)
 
@@ -99,9 +103,7 @@ class HedgerowApp(App[str]):
         self.main.show_progress()
 
     async def on_event(self, event: events.Event) -> None:
-        if not isinstance(event, events.Key | events.Paste) or (
-            isinstance(event, events.Key) and event.is_forwarded
-        ):
+        if not isinstance(event, events.Key | events.Paste) or (isinstance(event, events.Key) and event.is_forwarded):
             if isinstance(event, events.MouseDown) and self.editor and self.screen is self.main:
                 self._end_editing(keep=False)
             await super().on_event(event)
@@ -148,9 +150,7 @@ class HedgerowApp(App[str]):
     def report_failure(self, error: Exception) -> None:
         self.main.say(self._message_of(error), failure=True)
 
-    def do(
-        self, command: "Callable[[Workspace], Change]", then: "Callable[[Change], None] | None" = None
-    ) -> None:
+    def do(self, command: "Callable[[Workspace], Change]", then: "Callable[[Change], object] | None" = None) -> None:
         """Run a command of the workspace in the background, after any that are waiting."""
 
         def work() -> "tuple[Change, State]":
@@ -179,7 +179,9 @@ class HedgerowApp(App[str]):
             from engine.workspace import Workspace
 
             opened = Workspace(source, textbook, **(given or {}))
-            return opened if self.workspace is None else self.workspace.adopt(opened) and self.workspace
+            if self.workspace:
+                self.workspace.adopt(opened)
+            return self.workspace or opened
 
         def stopped(error: Exception) -> None:
             self._typed_ahead = None
@@ -192,7 +194,7 @@ class HedgerowApp(App[str]):
                 self.report_failure(error)
 
         self._typed_ahead = self._typed_ahead or []
-        self.jobs.command(work, lambda workspace: self.call_next(self._opened, workspace) or None, stopped)
+        self.jobs.command(work, lambda workspace: self.call_next(self._opened, workspace), stopped)
         self.main.show_progress()
 
     async def _opened(self, workspace: "Workspace") -> None:

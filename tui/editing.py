@@ -40,9 +40,7 @@ class Editor:
         if not typed or self.text in self.completions:
             return self.text
         matches = [each for each in self.completions if each.casefold().startswith(typed)]
-        return next(
-            (each for each in matches if len(each) == len(typed)), matches[0] if matches else self.text
-        )
+        return next((each for each in matches if len(each) == len(typed)), matches[0] if matches else self.text)
 
     def set(self, text: str, cursor: int | None = None) -> None:
         self.text, self.cursor, self.fresh = text, len(text) if cursor is None else cursor, False
@@ -55,14 +53,7 @@ class Editor:
     def take(self, event: events.Key) -> bool:
         """Whether the key was an editing key."""
         text, at = self.text, self.cursor
-        moves = {
-            "left": at - 1,
-            "right": at + 1,
-            "home": 0,
-            "ctrl+a": 0,
-            "end": len(text),
-            "ctrl+e": len(text),
-        }
+        moves = {"left": at - 1, "right": at + 1, "home": 0, "ctrl+a": 0, "end": len(text), "ctrl+e": len(text)}
         if event.is_printable and event.character:
             self.insert(event.character)
         elif event.key == "tab" or (event.key == "right" and at == len(text) and self.completed != text):
@@ -85,6 +76,4 @@ class Editor:
         while before and cell_len(before) > width - 2:
             before = before[1:]
         rest, style = after or self.completed[len(self.text) :] or " ", _SELECTED if self.fresh else PLAIN
-        return fit(
-            span(before, style) + span(rest[0], _CURSOR) + span(rest[1:], style if after else MUTED), width
-        )
+        return fit(span(before, style) + span(rest[0], _CURSOR) + span(rest[1:], style if after else MUTED), width)

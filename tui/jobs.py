@@ -45,10 +45,7 @@ class Jobs:
         self.unfinished: list[Job] = []
 
     def command(
-        self,
-        work: Callable[[], T],
-        done: Callable[[T], None],
-        failed: Callable[[Exception], None] | None = None,
+        self, work: Callable[[], T], done: Callable[[T], None], failed: Callable[[Exception], None] | None = None
     ) -> None:
         self._start(Job(COMMANDS, None, work, done, failed or self._failed))
 
@@ -120,9 +117,7 @@ class Jobs:
 
     def slowest(self) -> Job | None:
         """The job to show progress for, if any has run for long enough to be noticed."""
-        noticed = [
-            job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15
-        ]
+        noticed = [job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15]
         return min(noticed, key=lambda job: (job.lane != COMMANDS, job.started), default=None)
 
     def close(self) -> None:

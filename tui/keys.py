@@ -9,6 +9,9 @@ from textual.screen import Screen
 
 _SHOWN_AS = {
     "escape": "esc",
+    "slash": "/",
+    "plus": "+",
+    "minus": "-",
     "up": "↑",
     "down": "↓",
     "left": "←",

@@ -83,10 +83,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         with self.app.batch_update():
             await self.action_pane(1)
             await self.remove_children([pane for pane in old if pane.is_mounted])
-        dataset = self.hedgerow.state.data.dataset
-        self.say(
-            f"The target is {dataset.schema.target.name}: to change it, move to a column and press Enter. Then 2 to grow a tree."
-        )
+        self.say("Enter makes the highlighted column the target. Then 2 grows a tree.")
 
     def changed(self, change: "Change") -> None:
         self.selected = self.selected if change.name is None else change.name

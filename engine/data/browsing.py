@@ -25,7 +25,7 @@ def _values(parts: Parts, index: int) -> Floats:
     dataset = parts.train.dataset
     column = dataset.columns[index]
     if column.field.kind == "text":
-        return column.values + as_text(column.cells).rank("dense").to_numpy()
+        return np.asarray(column.values + as_text(column.cells).rank("dense").to_numpy())
     hidden = parts.part_of_row == PART_NAMES.index("test")
     return np.where(hidden, np.nan, column.values) if index == dataset.target else column.values
 
@@ -33,9 +33,7 @@ def _values(parts: Parts, index: int) -> Floats:
 def _containing(parts: Parts, index: int, text: str) -> Flags:
     column = parts.train.dataset.columns[index]
     if column.field.kind == "text":
-        return np.asarray(
-            column.cells.str.to_lowercase().str.contains(text.lower(), literal=True).fill_null(False)
-        )
+        return np.asarray(column.cells.str.to_lowercase().str.contains(text.lower(), literal=True).fill_null(False))
     if column.field.is_coded:
         return np.isin(
             _values(parts, index),

@@ -69,9 +69,7 @@ def as_categories(column: Column) -> Column:
     present = ~np.isnan(column.values)
     distinct = np.unique(column.values[present])
     field = Field(column.name, "categorical", tuple(map(column.field.show, distinct.tolist())))
-    return replace(
-        column, field=field, values=np.where(present, np.searchsorted(distinct, column.values), np.nan)
-    )
+    return replace(column, field=field, values=np.where(present, np.searchsorted(distinct, column.values), np.nan))
 
 
 def _numeric(name: str, cells: pl.Series, values: Floats, hints: Hints) -> Column:
@@ -101,14 +99,14 @@ class _Texts:
         return usual | self.text.is_in(self.hints.missing)
 
     def by_row(self, values: Floats) -> Floats:
-        return values[self.cells.cast(pl.Enum(self.written)).to_physical().to_numpy()]
+        return values.take(self.cells.cast(pl.Enum(self.written)).to_physical().to_numpy())
 
     def examples(self, which: Flags) -> str:
         places = sorted(np.flatnonzero(which).tolist(), key=lambda place: -self.counts[place])
         shown = [
-            f"{quoted(self.text[place], 24)} (row {(self.cells == self.written[place]).arg_max() + 1:,})"
+            f"{quoted(self.text[place], 24)} (row {(self.cells == self.written[place]).arg_true()[0] + 1:,})"
             for place in places[:3]
-        ]  # type: ignore[operator]
+        ]
         return ", ".join(shown) + (", …" if len(places) > 3 else "")
 
 
@@ -119,9 +117,7 @@ def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
             plain = cells.cast(pl.Float64, strict=False)
             if plain.null_count() == cells.null_count() and not (np.abs(plain.to_numpy()) >= 2**53).any():
                 proves = cells.head(1000).str.contains(r"\.(\d{1,2}|\d{4,})$|^-?0\.").any()
-                return replace(
-                    _numeric(name, cells, plain.to_numpy(), hints), decimal="point" if proves else None
-                )
+                return replace(_numeric(name, cells, plain.to_numpy(), hints), decimal="point" if proves else None)
     texts = _Texts(cells, hints)
     if hints.kind == "categorical":
         return _categorical(name, texts, ())
@@ -130,16 +126,12 @@ def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
     if hints.kind != "numeric" and (dates := notation.read_dates(candidates, hints.dates, hints.usual_dates)):
         strays = present & dates.values.is_null().to_numpy()
         if hints.kind == "date" or texts.counts[strays].sum() <= 0.2 * texts.counts[present].sum():
-            column = Column(
-                Field(name, "date"), texts.by_row(dates.values.to_numpy()), cells, dates=dates.order
-            )
+            column = Column(Field(name, "date"), texts.by_row(dates.values.to_numpy()), cells, dates=dates.order)
             if dates.doubtful:
                 doubt = f"{quoted(dates.doubtful)} could be day or month first; give --dates day-first or month-first"
                 return replace(column, doubt=doubt)
             order = (
-                (f"{quoted(name)}: dates read {dates.order}; see --dates.",)
-                if dates.order and not hints.dates
-                else ()
+                (f"{quoted(name)}: dates read {dates.order}; see --dates.",) if dates.order and not hints.dates else ()
             )
             return replace(column, notes=(*order, *_stray_note(name, texts, strays, "dates")))
     if (
@@ -159,23 +151,19 @@ def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> C
     strays, notes = present & ~parsed, []
     if hints.kind is None and not _is_numeric(texts, values, strays):
         mixed = texts.counts[parsed].sum() > texts.counts[strays].sum()
-        note = f"{quoted(name)} mixes numbers with {texts.examples(strays)}, so it is read as categories; see --numeric."
+        note = (
+            f"{quoted(name)} mixes numbers with {texts.examples(strays)}, so it is read as categories; see --numeric."
+        )
         return _categorical(name, texts, (note,) if mixed else ())
 
-    huge = (
-        parsed
-        & (np.abs(values) >= 2**53)
-        & candidates.str.contains(r"^[-+]?\d+$").fill_null(False).to_numpy()
-    )
+    huge = parsed & (np.abs(values) >= 2**53) & candidates.str.contains(r"^[-+]?\d+$").fill_null(False).to_numpy()
     if len(np.unique(values[huge])) < candidates.filter(pl.Series(huge)).n_unique():
         problem = f"{quoted(name)} has whole numbers too long for float64 to tell apart, such as {texts.examples(huge)}"
         if hints.kind is None:
             return _categorical(name, texts, (f"{problem}, so it is read as categories; see --numeric.",))
         notes.append(f"{problem}; they are rounded.")
     if numbers.unit:
-        notes.append(
-            f"{quoted(name)}: read as numbers without the unit {quoted(numbers.unit)}; see --categorical."
-        )
+        notes.append(f"{quoted(name)}: read as numbers without the unit {quoted(numbers.unit)}; see --categorical.")
     column = _numeric(name, texts.cells, texts.by_row(values), hints)
     doubt = (
         numbers.doubtful
@@ -188,11 +176,7 @@ def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> C
 def _is_numeric(texts: _Texts, values: Floats, strays: Flags) -> bool:
     """Words among numbers are strays if they are rare, or if they are a few words among many numbers."""
     parsed = ~np.isnan(values)
-    numbers, words, distinct = (
-        texts.counts[parsed].sum(),
-        texts.counts[strays].sum(),
-        len(np.unique(values[parsed])),
-    )
+    numbers, words, distinct = (texts.counts[parsed].sum(), texts.counts[strays].sum(), len(np.unique(values[parsed])))
     if not words:
         # With no numbers either, spellings such as - and None are categories.
         return bool(numbers) or bool(texts.among((*notation.GAPS, *notation.LIKELY_GAPS)).all())
@@ -217,18 +201,14 @@ def _categorical(name: str, texts: _Texts, earlier_notes: tuple[str, ...]) -> Co
     if likely.any():
         spelt = listed([quoted(text) for text in texts.text.filter(likely).unique().sort()])
         if (texts.text.filter(likely) == "NA").all() and _are_short_codes(others):
-            notes.append(
-                f"{quoted(name)}: {spelt} is kept as a category, like its other codes; see --missing."
-            )
+            notes.append(f"{quoted(name)}: {spelt} is kept as a category, like its other codes; see --missing.")
         else:
             notes.append(f"{quoted(name)}: {spelt} is read as a gap; see --not-missing.")
             gaps = gaps | likely
     present = ~gaps.to_numpy()
     rows, distinct = texts.counts[present].sum(), int(present.sum())
     if texts.hints.may_be_text and (reason := _why_text(texts.text.filter(~gaps), rows, distinct)):
-        return Column(
-            Field(name, "text"), texts.by_row(np.where(present, 0.0, np.nan)), texts.cells, left_out=reason
-        )
+        return Column(Field(name, "text"), texts.by_row(np.where(present, 0.0, np.nan)), texts.cells, left_out=reason)
 
     counts: dict[str, int] = {}
     for text, count in zip(texts.text.filter(~gaps), texts.counts[present].tolist(), strict=True):
@@ -237,20 +217,14 @@ def _categorical(name: str, texts: _Texts, earlier_notes: tuple[str, ...]) -> Co
     if merged := [f"{quoted(text)} as {quoted(name)}" for text, name in category.items() if text != name]:
         notes.append(f"{quoted(name)}: read {listed(merged, 4)}.")
     if keeps_case:
-        notes.append(
-            f"{quoted(name)}: values that differ only in case look like different codes, and are kept apart."
-        )
+        notes.append(f"{quoted(name)}: values that differ only in case look like different codes, and are kept apart.")
     categories = in_label_order(list(set(category.values())))
     code = {label: float(place) for place, label in enumerate(categories)}
     codes = [
-        code[category[text]] if kept else math.nan
-        for text, kept in zip(texts.text, present.tolist(), strict=True)
+        code[category[text]] if kept else math.nan for text, kept in zip(texts.text, present.tolist(), strict=True)
     ]
     return Column(
-        Field(name, "categorical", tuple(categories)),
-        texts.by_row(np.array(codes)),
-        texts.cells,
-        tuple(notes),
+        Field(name, "categorical", tuple(categories)), texts.by_row(np.array(codes)), texts.cells, tuple(notes)
     )
 
 
@@ -261,11 +235,7 @@ def _are_short_codes(values: pl.Series) -> bool:
 
 
 def _why_text(values: pl.Series, rows: int, distinct: int) -> str | None:
-    if (
-        distinct >= 8
-        and rows < 10 * distinct
-        and np.mean(values.str.count_matches(" ", literal=True).to_numpy()) >= 4
-    ):
+    if distinct >= 8 and rows < 10 * distinct and np.mean(values.str.count_matches(" ", literal=True).to_numpy()) >= 4:
         return "it is free text"
     if distinct > 1 and rows < 2 * distinct:
         return f"it has {distinct:,} values in {counted(rows, 'row')}, like names or ids"

@@ -34,15 +34,11 @@ class Dataset:
     def features(self) -> list[int]:
         """The columns in use."""
         others = (self.target, self.weight)
-        return [
-            index for index, column in enumerate(self.columns) if not column.left_out and index not in others
-        ]
+        return [index for index, column in enumerate(self.columns) if not column.left_out and index not in others]
 
     @cached_property
     def schema(self) -> Schema:
-        return Schema(
-            tuple(self.columns[index].field for index in self.features), self.columns[self.target].field
-        )
+        return Schema(tuple(self.columns[index].field for index in self.features), self.columns[self.target].field)
 
     @property
     def task(self) -> str:
@@ -62,9 +58,5 @@ class Dataset:
 
     def require_features(self) -> None:
         if not self.features:
-            advice = (
-                "Bring one back with --use."
-                if len(self.columns) > 1
-                else "Check the separator (--separator)."
-            )
+            advice = "Bring one back with --use." if len(self.columns) > 1 else "Check the separator (--separator)."
             raise HedgerowError(f"{self.name} has no column to learn from besides the target. {advice}")

@@ -26,9 +26,7 @@ def _set_aside(order: Ints, count: int, targets: Floats, classes: bool, seed: in
     return order[picks], np.delete(order, picks)
 
 
-def divide(
-    targets: Floats, classes: bool, validation: float, test: float, seed: int
-) -> tuple[Ints, Ints, Ints]:
+def divide(targets: Floats, classes: bool, validation: float, test: float, seed: int) -> tuple[Ints, Ints, Ints]:
     """Training, validation and test rows. The test rows do not depend on the validation fraction."""
     if not validation and not test:
         return np.arange(len(targets)), np.arange(0), np.arange(0)

@@ -52,9 +52,7 @@ class Examples:
             return self
         labels = self.targets.astype(np.int64)
         totals = np.bincount(train.targets.astype(np.int64), train.weights, int(labels.max(initial=0)) + 1)
-        factors = np.divide(
-            totals.sum() / np.count_nonzero(totals), totals, np.ones(len(totals)), where=totals > 0
-        )
+        factors = np.divide(totals.sum() / np.count_nonzero(totals), totals, np.ones(len(totals)), where=totals > 0)
         return replace(self, weights=factors[labels] * (1 if self.weights is None else self.weights))
 
     def that_count(self) -> Self:

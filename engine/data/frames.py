@@ -26,13 +26,9 @@ def as_matrix(table: Any) -> Any:
     if not hasattr(table, "columns"):
         array = np.asarray(table)
         # NumPy would turn a list's numbers into text beside its words.
-        table = (
-            np.array(table, object) if array.dtype.kind in "US" and isinstance(table, list | tuple) else array
-        )
+        table = np.array(table, object) if array.dtype.kind in "US" and isinstance(table, list | tuple) else array
     if len(table.shape) != 2:
-        raise HedgerowError(
-            f"X needs a row for each example, but its shape is {table.shape}. Reshape your data."
-        )
+        raise HedgerowError(f"X needs a row for each example, but its shape is {table.shape}. Reshape your data.")
     return table
 
 
@@ -53,9 +49,7 @@ def _as_numbers(values: Array) -> Floats | None:
     if values.dtype.kind in "mM":
         since = values - np.datetime64(0, "us") if values.dtype.kind == "M" else values
         return np.asarray(since / _MICROSECOND / 1e6)
-    if values.dtype.kind in "US" or (
-        values.dtype.kind == "O" and any(isinstance(value, str) for value in values)
-    ):
+    if values.dtype.kind in "US" or (values.dtype.kind == "O" and any(isinstance(value, str) for value in values)):
         return None
     if values.dtype.kind == "O":
         return np.array([np.nan if is_missing(value) else float(value) for value in values])
@@ -68,18 +62,14 @@ def _as_labels(values: Array) -> tuple[list[str | None], Array]:
     rows = np.array(
         [places.setdefault(None if is_missing(each) else each, len(places)) for each in values.tolist()], int
     )
-    return [
-        each if each is None else exact(each) if isinstance(each, float) else str(each) for each in places
-    ], rows
+    return [each if each is None else exact(each) if isinstance(each, float) else str(each) for each in places], rows
 
 
 def learn_fields(
     table: Any, categorical: Sequence[str | int], ordered: Mapping[str | int, Sequence[Any]]
 ) -> tuple[Field, ...]:
     names = column_names(table) or [f"x{index}" for index in range(table.shape[1])]
-    if unknown := [
-        str(key) for key in [*categorical, *ordered] if key not in names and key not in range(len(names))
-    ]:
+    if unknown := [str(key) for key in [*categorical, *ordered] if key not in names and key not in range(len(names))]:
         raise HedgerowError(f"X has no column {listed(unknown, last='or')}.")
     if isinstance(table, np.ndarray) and table.dtype.kind in "fiub" and not categorical and not ordered:
         return tuple(map(Field, names))
@@ -88,23 +78,20 @@ def learn_fields(
         column = _column(table, index)
         values, kind = np.asarray(column), getattr(column, "dtype", None)
         order = ordered.get(
-            name, ordered.get(index, kind.categories if getattr(kind, "ordered", False) else None)
-        )  # type: ignore[union-attr]
+            name, ordered.get(index, column.dtype.categories if getattr(kind, "ordered", False) else None)
+        )
         if order is not None:
             fields.append(
+                Field(name, "categorical", tuple(map(str, _as_labels(np.array(list(order), object))[0])), True)
+            )
+        elif name in categorical or index in categorical or str(kind) == "category" or _as_numbers(values) is None:
+            fields.append(
                 Field(
-                    name, "categorical", tuple(map(str, _as_labels(np.array(list(order), object))[0])), True
+                    name,
+                    "categorical",
+                    tuple(in_label_order([*{each for each in _as_labels(values)[0] if each is not None}])),
                 )
             )
-        elif (
-            name in categorical
-            or index in categorical
-            or str(kind) == "category"
-            or _as_numbers(values) is None
-        ):
-            fields.append(
-                Field(name, "categorical", tuple(in_label_order([*{*_as_labels(values)[0]} - {None}])))
-            )  # type: ignore[list-item]
         else:
             fields.append(Field(name, "date" if values.dtype.kind == "M" else "numeric"))
     return tuple(fields)
@@ -115,7 +102,7 @@ def encode(table: Any, fields: tuple[Field, ...], places: Sequence[int] | None, 
     if all_numeric and isinstance(table, np.ndarray) and table.dtype.kind in "fiub":
         encoded: Floats = table.astype(np.float64, copy=False)
     else:
-        encoded = np.empty(table.shape[:1] + (len(fields),), order="F")
+        encoded = np.empty((len(table), len(fields)), order="F")
         for index, field in enumerate(fields):
             values = np.asarray(_column(table, index if places is None else places[index]))
             if field.is_coded:
@@ -124,9 +111,7 @@ def encode(table: Any, fields: tuple[Field, ...], places: Sequence[int] | None, 
                     None: np.nan,
                     **{label: at for at, label in enumerate(field.categories)},
                 }
-                encoded[:, index] = np.array(
-                    [code.get(label, len(field.categories)) for label in labels], float
-                )[rows]
+                encoded[:, index] = np.array([code.get(label, len(field.categories)) for label in labels], float)[rows]
             elif (numbers := _as_numbers(values)) is None:
                 raise HedgerowError(f"{quoted(field.name)} held numbers in training, but now holds text.")
             else:

@@ -46,13 +46,9 @@ def spellings(given: tuple[str, ...]) -> tuple[str, ...]:
 def skipped_rows(given: tuple[str, ...], rows: int) -> Flags:
     skipped = np.zeros(rows, bool)
     for part in (part.strip() for entry in given for part in entry.split(",") if part != "none"):
-        ends = (
-            [int(end) for end in part.split("-")] if re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})?", part) else [0]
-        )
+        ends = [int(end) for end in part.split("-")] if re.fullmatch(r"[0-9]{1,9}(-[0-9]{1,9})?", part) else [0]
         if not 1 <= ends[0] <= ends[-1] <= rows:
-            raise HedgerowError(
-                f"--skip-rows takes rows from 1 to {rows:,}, such as 1,40-42; not {quoted(part)}."
-            )
+            raise HedgerowError(f"--skip-rows takes rows from 1 to {rows:,}, such as 1,40-42; not {quoted(part)}.")
         skipped[ends[0] - 1 : ends[-1]] = True
     return skipped
 
@@ -69,9 +65,7 @@ def typed_columns(raw: RawTable, hints: list[Hints], skipped: Flags) -> list[Col
         return column
 
     indexes = range(len(hints))
-    columns = share(
-        lambda index: typed(index, hints[index]), indexes, len(raw) * len(hints), "Reading columns"
-    )
+    columns = share(lambda index: typed(index, hints[index]), indexes, len(raw) * len(hints), "Reading columns")
     decimals, orders = (
         Counter(each.decimal for each in columns if each.decimal),
         {each.dates for each in columns} - {None},
@@ -82,9 +76,7 @@ def typed_columns(raw: RawTable, hints: list[Hints], skipped: Flags) -> list[Col
     for index, column in enumerate(columns):
         if column.doubt or (decimal == "comma" and column.field.kind == "numeric" and not column.decimal):
             usual_dates = next(iter(orders)) if len(orders) == 1 else None
-            columns[index] = typed(
-                index, replace(hints[index], usual_decimal=decimal, usual_dates=usual_dates)
-            )
+            columns[index] = typed(index, replace(hints[index], usual_decimal=decimal, usual_dates=usual_dates))
     return columns
 
 
@@ -94,22 +86,16 @@ class _Interpreter:
         self.skipped = skipped_rows(options.skip_rows, len(raw))
         self.orders = dict(map(self._order, options.ordered))
         self.kinds = {
-            index: said.kind
-            for index, name in enumerate(raw.names)
-            if (said := raw.declared.get(name)) and said.kind
+            index: said.kind for index, name in enumerate(raw.names) if (said := raw.declared.get(name)) and said.kind
         }
         numeric, categorical = column_indexes(raw, options.numeric), column_indexes(raw, options.categorical)
         if both := numeric & (categorical | self.orders.keys()):
             raise HedgerowError(f"{quoted(raw.names[min(both)])} cannot be both numeric and categorical.")
-        self.kinds |= dict.fromkeys(numeric, "numeric") | dict.fromkeys(
-            [*categorical, *self.orders], "categorical"
-        )
+        self.kinds |= dict.fromkeys(numeric, "numeric") | dict.fromkeys([*categorical, *self.orders], "categorical")
         self.told_numeric, self.ignored = numeric, column_indexes(raw, options.ignore)
         self.wanted = column_indexes(raw, options.use) | numeric | categorical | self.orders.keys()
         self.weight = (
-            self._marked("weight")
-            if options.weight_column is None
-            else column_index(raw, options.weight_column)
+            self._marked("weight") if options.weight_column is None else column_index(raw, options.weight_column)
         )
         self.screens = len(raw) >= SMALL_TABLE and not options.all_columns
 
@@ -119,20 +105,13 @@ class _Interpreter:
         return column_index(self.raw, name.strip()), given
 
     def _marked(self, role: str) -> int | None:
-        roles = [
-            self.raw.declared[name].role if name in self.raw.declared else None for name in self.raw.names
-        ]
+        roles = [self.raw.declared[name].role if name in self.raw.declared else None for name in self.raw.names]
         return roles.index(role) if role in roles else None
 
     def _typed(self, kept: set[int]) -> list[Column]:
         options = self.options
         common = Hints(
-            None,
-            False,
-            spellings(options.missing),
-            spellings(options.not_missing),
-            options.decimal,
-            options.dates,
+            None, False, spellings(options.missing), spellings(options.not_missing), options.decimal, options.dates
         )
         hints = [
             replace(common, kind=self.kinds.get(index), may_be_text=self.screens and index not in kept)
@@ -157,9 +136,7 @@ class _Interpreter:
         for index in sorted(free.values(), reverse=True):
             column = columns[index]
             if column.field.kind in ("numeric", "categorical") and column.missing < len(self.raw):
-                return index, "the last column" if index == len(
-                    columns
-                ) - 1 else "the last column that can be one"
+                return index, "the last column" if index == len(columns) - 1 else "the last column that can be one"
         return len(columns) - 1, "the last column"
 
     def _as_target(self, column: Column, index: int) -> Column:
@@ -182,13 +159,10 @@ class _Interpreter:
                 f"Regression needs numbers, but {name} holds {words}. Use --numeric to make those gaps."
             )
         if column.field.kind == "date" and task != "classify":
-            raise HedgerowError(
-                f"The target {name} holds dates. Choose another with --target, or use --task classify."
-            )
+            raise HedgerowError(f"The target {name} holds dates. Choose another with --target, or use --task classify.")
         if not column.field.is_coded and task != "regress":
             few_whole = (
-                np.array_equal(present, np.rint(present))
-                and len(np.unique(present)) <= MOST_WHOLE_NUMBER_CLASSES
+                np.array_equal(present, np.rint(present)) and len(np.unique(present)) <= MOST_WHOLE_NUMBER_CLASSES
             )
             if task == "classify" or (few_whole and index not in self.told_numeric):
                 column = as_categories(column)
@@ -206,7 +180,7 @@ class _Interpreter:
         if len(known) > len(set(levels)):
             lacking = listed([quoted(each) for each in known[len(set(levels)) :]])
             raise HedgerowError(
-                f"The order of {quoted(column.name)} lacks {lacking}. List every category: --ordered '{column.name}=a,b,c'."
+                f"The order of {quoted(column.name)} lacks {lacking}.  List every category in --ordered."
             )
         return recoded(column, codes, Field(column.name, "categorical", known, ordered=True))
 
@@ -250,12 +224,12 @@ class _Interpreter:
         return replace(dataset, notes=(*raw.notes, *self._column_notes(columns), *row_notes(dataset)))
 
     def _column_notes(self, columns: list[Column]) -> list[str]:
-        notes = []
+        notes: list[str] = []
         for index, column in enumerate(columns):
             if not column.left_out:
                 notes += column.notes
             elif index not in self.ignored:
-                way_back = "" if column.doubt else " Bring it back with --use."
+                way_back = "" if column.doubt else " See --use."
                 notes.append(f"{quoted(column.name)} is left out: {column.left_out}.{way_back}")
         return notes
 
@@ -308,7 +282,8 @@ def check_weights(dataset: Dataset) -> None:
             else "all are 0"
         )
         raise HedgerowError(
-            f"Weights must be numbers, 0 or more, but in {quoted(column.name)} {where}. Correct the file, or choose another --weight-column."
+            f"Weights must be numbers, 0 or more, but in {quoted(column.name)} {where}. "
+            "Correct the file, or choose another --weight-column."
         )
 
 

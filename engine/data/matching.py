@@ -21,8 +21,7 @@ def _places(raw: RawTable, first: Dataset) -> dict[int, int]:
         loose = {spelling_key(name).replace("_", " "): place for place, name in enumerate(raw.names)}
         exact = {name: place for place, name in enumerate(raw.names)}
         found = (
-            exact.get(column.name, loose.get(spelling_key(column.name).replace("_", " ")))
-            for column in first.columns
+            exact.get(column.name, loose.get(spelling_key(column.name).replace("_", " "))) for column in first.columns
         )
         places = {index: place for index, place in enumerate(found) if place is not None}
         if first.raw.has_header or places:
@@ -59,12 +58,7 @@ def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
         typed={},
     )
     common = Hints(
-        None,
-        False,
-        spellings(options.missing),
-        spellings(options.not_missing),
-        options.decimal,
-        options.dates,
+        None, False, spellings(options.missing), spellings(options.not_missing), options.decimal, options.dates
     )
     models, no_rows = [first.columns[index] for index in indexes], np.zeros(len(raw), bool)
     hints = [
@@ -72,9 +66,7 @@ def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
             common,
             kind=model.field.kind,
             usual_dates=model.dates,
-            usual_decimal=model.decimal
-            if raw.guesses.get("separator") == first.guesses.get("separator")
-            else None,
+            usual_decimal=model.decimal if raw.guesses.get("separator") == first.guesses.get("separator") else None,
             not_missing=(*common.not_missing, *(each for each in model.field.categories if each == "NA")),
         )
         for model in models
@@ -94,9 +86,7 @@ def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
     )
     check_weights(dataset)
     if not len(dataset.usable):
-        raise HedgerowError(
-            f"{raw.name} has no row with a value of the target, so nothing in it can be scored."
-        )
+        raise HedgerowError(f"{raw.name} has no row with a value of the target, so nothing in it can be scored.")
     notes = [*raw.notes, *(note for column in columns for note in column.notes), *row_notes(dataset)]
     if first.raw.has_header and not raw.has_header:
         notes.insert(0, "It has no header, so its columns are matched by place.")
@@ -116,9 +106,7 @@ def _like(column: Column, model: Column, name: str) -> Column:
     codes, categories = match_spellings(column.field.categories, model.field.categories)
     new = categories[len(model.field.categories) :]
     notes = (
-        (
-            f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed([quoted(each) for each in new], 4)}.",
-        )
+        (f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed([quoted(each) for each in new], 4)}.",)
         if new
         else ()
     )

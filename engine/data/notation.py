@@ -6,40 +6,11 @@ from typing import NamedTuple
 import polars as pl
 
 # A gap in any column.
-GAPS = (
-    "",
-    "?",
-    "nan",
-    "<na>",
-    "#n/a",
-    "#div/0!",
-    "#value!",
-    "#ref!",
-    "#name?",
-    "#num!",
-    "#null!",
-    "#spill!",
-    "\\n",
-)
+GAPS = ("", "?", "nan", "<na>", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "\\n")
 # A gap among categories, unless they are codes of the same look.
 LIKELY_GAPS = ("na", "n/a", "null")
 # A gap among numbers or dates.
-NUMBER_GAPS = (
-    *GAPS,
-    *LIKELY_GAPS,
-    "n.a.",
-    "none",
-    "nil",
-    "nat",
-    "missing",
-    "-",
-    "--",
-    "---",
-    "–",
-    "—",
-    ".",
-    "..",
-)
+NUMBER_GAPS = (*GAPS, *LIKELY_GAPS, "n.a.", "none", "nil", "nat", "missing", "-", "--", "---", "–", "—", ".", "..")
 
 _CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|Rs\.?"
 _UNIT = r"\s?(%|°?[\p{L}µ²³/]{1,12}\.?)$"
@@ -52,10 +23,10 @@ def is_gap(text: str) -> bool:
 
 def _grammar(decimal: str, thousands: str) -> str:
     """Groups of three, or the Indian two and three."""
-    grouped = rf"[1-9]\d{{0,2}}(?:(?:{thousands}\d{{2}})*{thousands}\d{{3}}|(?:{thousands}\d{{3}})+|(?:{_GROUP}\d{{3}})+)"
-    return rf"^[-+]?(?:(?:{grouped}|\d+)(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][-+]?\d+)?$".replace(
-        r"\d", "[0-9]"
+    grouped = (
+        rf"[1-9]\d{{0,2}}(?:(?:{thousands}\d{{2}})*{thousands}\d{{3}}|(?:{thousands}\d{{3}})+|(?:{_GROUP}\d{{3}})+)"
     )
+    return rf"^[-+]?(?:(?:{grouped}|\d+)(?:{decimal}\d*)?|{decimal}\d+)(?:[eE][-+]?\d+)?$".replace(r"\d", "[0-9]")
 
 
 _WITH_POINT, _WITH_COMMA = _grammar(r"\.", ","), _grammar(",", r"\.")
@@ -74,10 +45,9 @@ def read_numbers(text: pl.Series, decimal: str | None, usual: str | None = None)
     text = text.str.replace(r"^\((.*)\)$", "-$1").str.replace(r"^([^-]*\d)-$", "-$1")
     text = text.str.replace(rf"^([-+]?)(?:{_CURRENCY})\s?", "$1").str.replace(rf"\s?(?:{_CURRENCY})$", "")
     unit, units = None, text.str.extract(rf"^[-+]?[\d., ]*\d{_UNIT}").drop_nulls()
-    if (
-        len(units) > (len(text) - text.null_count()) / 2
-        and (same := units == units.mode().sort()[0]).mean() >= 0.9
-    ):  # type: ignore[operator]
+    if len(units) > (len(text) - text.null_count()) / 2 and (
+        same := units == units.mode().sort()[0]
+    ).sum() >= 0.9 * len(units):
         unit = units.filter(same)[0]
         text = text.str.strip_suffix(unit).str.strip_chars()
 
@@ -105,19 +75,13 @@ class Dates(NamedTuple):
 _LOOKS_LIKE_DATE = re.compile(
     r"\d{1,4}[-/. ]+(\d{1,2}|[A-Za-z]{3,9})[-/., ]+\d{1,4}|[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d{4}-\d\d$"
 )
-_TIME = (
-    r"(?:[T ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s?([AaPp][Mm])?\s?(?:Z|UTC|([-+])(\d\d):?(\d\d)?)?)?$"
-)
+_TIME = r"(?:[T ,]+(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))?\s?([AaPp][Mm])?\s?(?:Z|UTC|([-+])(\d\d):?(\d\d)?)?)?$"
 _NAMED = ("%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d")
 
 
 def _days(day: pl.Series, pattern: str) -> pl.Series:
     short = pattern.endswith("%Y") and not day.str.contains(r"\d{4}").any()
-    whole = (
-        day
-        if short or pattern.endswith("%Y")
-        else day.set(~day.str.contains(r"^\d{4} ").fill_null(False), None)
-    )
+    whole = day if short or pattern.endswith("%Y") else day.set(~day.str.contains(r"^\d{4} ").fill_null(False), None)
     return whole.str.to_date(pattern.replace("%Y", "%y") if short else pattern, strict=False)
 
 
@@ -146,11 +110,7 @@ def read_dates(text: pl.Series, order: str | None, usual: str | None = None) -> 
     )
     half = parts[4].str.to_lowercase()
     hour = (hour % 12 + 12 * (half == "pm").cast(pl.Float64)).fill_null(hour)
-    offset = (offset_hour * 3600 + offset_minute * 60) * (
-        1 - 2 * (parts[5] == "-").fill_null(False).cast(pl.Float64)
-    )
+    offset = (offset_hour * 3600 + offset_minute * 60) * (1 - 2 * (parts[5] == "-").fill_null(False).cast(pl.Float64))
     days = (month_first if order == "month-first" else day_first).cast(pl.Int64).cast(pl.Float64)
     days = days.set((~days.is_between(-719_000, 2_932_000)).fill_null(False), None)
-    return Dates(
-        days * 86_400 + hour * 3600 + minute * 60 + second - offset, order if differ.any() else None, doubtful
-    )
+    return Dates(days * 86_400 + hour * 3600 + minute * 60 + second - offset, order if differ.any() else None, doubtful)

@@ -35,9 +35,7 @@ class Source:
         if sample := find_sample(source):
             return cls(sample.name, sample.path, sample=sample)
         return (
-            cls(source_name(source), content=read_bytes(source))
-            if source == "-"
-            else cls(source_name(source), source)
+            cls(source_name(source), content=read_bytes(source)) if source == "-" else cls(source_name(source), source)
         )
 
     def read(self, settings: Settings) -> RawTable:
@@ -54,9 +52,7 @@ class Data:
     edited: bool = False
 
     @classmethod
-    def open(
-        cls, source: Source, settings: Settings, usual_fraction: float = 0.0, raw: RawTable | None = None
-    ) -> Self:
+    def open(cls, source: Source, settings: Settings, usual_fraction: float = 0.0, raw: RawTable | None = None) -> Self:
         """`usual_fraction` is set aside for validation, and again for testing, unless the settings say otherwise."""
         with stage("Reading", 0, 2):
             raw = raw or source.read(settings)
@@ -69,9 +65,7 @@ class Data:
         if any(old.value(name) != new.value(name) for name in FILE_SETTINGS) and not self.edited:
             return self.open(self.source, new, self.usual_fraction)
         if old.reading != new.reading:
-            return replace(
-                self.open(self.source, new, self.usual_fraction, self.dataset.raw), edited=self.edited
-            )
+            return replace(self.open(self.source, new, self.usual_fraction, self.dataset.raw), edited=self.edited)
         if (old.dividing, old.seed) != (new.dividing, new.seed):
             return replace(self, parts=_divided(self.dataset, new, self.usual_fraction))
         return self

@@ -40,9 +40,7 @@ class Parts:
 
     @property
     def notes(self) -> list[str]:
-        others = [
-            part.dataset for part in (self.validation, self.test) if part.dataset is not self.train.dataset
-        ]
+        others = [part.dataset for part in (self.validation, self.test) if part.dataset is not self.train.dataset]
         return [note for dataset in [self.train.dataset, *others] for note in dataset.notes]
 
     @cached_property
@@ -58,19 +56,14 @@ class Parts:
 def make_parts(dataset: Dataset, settings: Settings, usual_fraction: float = 0.0) -> Parts:
     """A part that is not given takes the usual fraction."""
     given = [
-        usual_fraction if each is None else each
-        for each in (settings.dividing.validation, settings.dividing.test)
+        usual_fraction if each is None else each for each in (settings.dividing.validation, settings.dividing.test)
     ]
     validation, test = (0.0 if isinstance(each, str) else float(each) for each in given)
     if validation + test >= 1:
-        raise HedgerowError(
-            "The validation and test fractions leave no rows to train on. They must add up to under 1."
-        )
+        raise HedgerowError("The validation and test fractions leave no rows to train on. They must add up to under 1.")
     usable = dataset.usable
     targets, classes = dataset.columns[dataset.target].values[usable], not dataset.schema.is_regression
-    parts = [
-        Part(dataset, usable[rows]) for rows in divide(targets, classes, validation, test, settings.seed)
-    ]
+    parts = [Part(dataset, usable[rows]) for rows in divide(targets, classes, validation, test, settings.seed)]
     for place, path in enumerate(given, 1):
         if isinstance(path, str):
             other = read_like(path, dataset, settings.reading)

@@ -45,9 +45,7 @@ def profiles(train: Part) -> list[Profile | None]:
         place, count = _bins(column, values[present])
         sizes = np.bincount(place, minlength=count)
         if classes:
-            table = np.bincount(
-                place * classes + targets[present].astype(np.int64), minlength=count * classes
-            )
+            table = np.bincount(place * classes + targets[present].astype(np.int64), minlength=count * classes)
             leader = table.reshape(count, classes).argmax(axis=1).astype(np.float64)
         else:
             leader = np.bincount(place, targets[present], count) / np.maximum(sizes, 1)

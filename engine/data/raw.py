@@ -31,11 +31,7 @@ class RawTable:
 
     def __post_init__(self) -> None:
         if not self.cells or not len(self):
-            below = (
-                " below its header. If that row is data, use --no-header"
-                if self.cells and self.has_header
-                else ""
-            )
+            below = " below its header. If that row is data, use --no-header" if self.cells and self.has_header else ""
             raise HedgerowError(f"{self.name} has no rows{below}.")
         check_size(len(self), len(self.cells))
 

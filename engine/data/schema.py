@@ -52,9 +52,7 @@ class Field:
             alike = [code for code, name in enumerate(self.categories) if _plain(name) == _plain(text)]
             return float(alike[0] if len(alike) == 1 else len(self.categories))
         try:
-            value = (
-                (datetime.fromisoformat(text) - EPOCH).total_seconds() if self.kind == "date" else float(text)
-            )
+            value = (datetime.fromisoformat(text) - EPOCH).total_seconds() if self.kind == "date" else float(text)
         except (ValueError, TypeError):
             value = math.nan
         if not math.isfinite(value):

@@ -6,6 +6,7 @@ import sys
 import zipfile
 import zlib
 from pathlib import Path
+from typing import BinaryIO
 
 import chardet
 
@@ -25,9 +26,7 @@ def read_bytes(path: str) -> bytes:
     name = source_name(path)
     try:
         if path != "-" and Path(path).is_file():
-            limits.check(
-                Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows."
-            )
+            limits.check(Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows.")
             data = Path(path).read_bytes()
         else:
             with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
@@ -60,14 +59,12 @@ def read_bytes(path: str) -> bytes:
 
 
 def _too_large(name: str, most: int) -> HedgerowError:
-    return HedgerowError(
-        f"{name} holds more than the limit of {most:,} bytes. Save fewer rows as a plain file."
-    )
+    return HedgerowError(f"{name} holds more than the limit of {most:,} bytes. Save fewer rows as a plain file.")
 
 
-def _read_up_to(stream: io.BufferedIOBase | object, most: int, name: str) -> bytes:
+def _read_up_to(stream: BinaryIO, most: int, name: str) -> bytes:
     gathered = io.BytesIO()
-    while chunk := stream.read(_CHUNK):  # type: ignore[attr-defined]
+    while chunk := stream.read(_CHUNK):
         if gathered.write(chunk) and gathered.tell() > most:
             raise _too_large(name, most)
     return gathered.getvalue()
@@ -75,11 +72,15 @@ def _read_up_to(stream: io.BufferedIOBase | object, most: int, name: str) -> byt
 
 def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """The text with plain line ends, and the encoding that it was in."""
+    # An ASCII file needs no long look, and an escape character in a cell does not make a file binary.
     evidence = 4096 if data.isascii() else len(data)
-    encoding = encoding or chardet.detect(data, max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+    encoding = (
+        encoding
+        or chardet.detect(data.replace(b"\x1b", b" "), max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+    )
     if encoding is None:
         raise HedgerowError(
-            f"{name} is not a table in a format that Hedgerow reads. If it is text, give --encoding."
+            f"{name} has NUL or other control bytes, so it is not a table. If it is text, give --encoding."
         )
     if encoding != "ascii" or evidence == len(data):
         try:
@@ -88,9 +89,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
             raise HedgerowError(f"There is no encoding called {encoding}. Try utf-8 or cp1252.") from None
         except UnicodeError as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise HedgerowError(
-                f"Line {line} of {name} is not {encoding} text. Give the right --encoding."
-            ) from None
+            raise HedgerowError(f"Line {line} of {name} is not {encoding} text. Give the right --encoding.") from None
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     return data, encoding.lower()

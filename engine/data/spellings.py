@@ -24,9 +24,7 @@ def _case_is_code(counts: dict[str, int]) -> bool:
     for key, forms in cases.items():
         if len(forms) > 1 and key not in _EVERYDAY:
             second, first = sorted(forms.values())[-2:]
-            scattered = [
-                form for form in forms if form not in (key, key.upper(), key.title(), key.capitalize())
-            ]
+            scattered = [form for form in forms if form not in (key, key.upper(), key.title(), key.capitalize())]
             if (all_short and second * 4 >= first) or len(scattered) > 1:
                 return True
     return False
@@ -58,10 +56,7 @@ def match_spellings(texts: tuple[str, ...], categories: tuple[str, ...]) -> tupl
     exact = {category: code for code, category in enumerate(categories)}
     matched = []
     for text in texts:
-        tried = (
-            exact.get(text),
-            *(codes.get(key_of(text)) for key_of in (_spacing_key, spelling_key, _number_key)),
-        )
+        tried = (exact.get(text), *(codes.get(key_of(text)) for key_of in (_spacing_key, spelling_key, _number_key)))
         found = next((code for code in tried if code is not None), None)
         matched.append(exact.setdefault(text, len(exact)) if found is None else found)
     return matched, tuple(exact)

@@ -51,30 +51,22 @@ def explain(model: Knn, point: Floats) -> Verdict:
     schema, kept = model.train.schema, []
 
     def keep(_queries: Ints, lists: Lists) -> None:
-        kept.append(Lists(lists.starts[:2].copy(), *(each[: lists.starts[1]].copy() for each in lists[1:])))
+        end = lists.starts[1]
+        kept.append(Lists(lists.starts[:2].copy(), lists.piles[:end].copy(), lists.distances[:end].copy()))
 
     effort = model.searcher.run(model.space.place(point[None]), model.k, keep)
     lists, starts = kept[0], model.piles.starts
     prediction, shares = np.empty((1, 1)), np.zeros((1, len(schema.classes)))
-    model.count_votes(
-        np.arange(1), lists, model.k, model.weights, np.arange(0), (prediction, shares, np.empty((0, 0)))
-    )
+    model.count_votes(np.arange(1), lists, model.k, model.weights, np.arange(0), (prediction, shares, np.empty((0, 0))))
 
-    sizes = (
-        starts[lists.piles + 1] - starts[lists.piles] if len(starts) else np.ones(len(lists.piles), np.int64)
-    )
+    sizes = starts[lists.piles + 1] - starts[lists.piles] if len(starts) else np.ones(len(lists.piles), np.int64)
     reached = int(sizes.sum())
     voters = reached if model.all_ties else model.k
     nearest = model.as_rows(lists, 1, min(voters, model.k + MOST_TIED_LISTED))
     votes = _votes(model, nearest.distances)
     total = _votes(model, lists.distances) @ sizes if model.all_ties else votes.sum()
-    neighbours = _ranked(
-        nearest.piles.tolist(), nearest.distances.tolist(), reached > len(votes), votes.tolist()
-    )
-    notes = [
-        *_point_notes(model, point),
-        *_tie_notes(model, neighbours, reached, shares[0], float(prediction[0, 0])),
-    ]
+    neighbours = _ranked(nearest.piles.tolist(), nearest.distances.tolist(), reached > len(votes), votes.tolist())
+    notes = [*_point_notes(model, point), *_tie_notes(model, neighbours, reached, shares[0], float(prediction[0, 0]))]
     return Verdict(
         model, point, float(prediction[0, 0]), neighbours, voters, shares[0], shares[0] * total, notes, effort
     )
@@ -97,23 +89,17 @@ def _point_notes(model: Knn, point: Floats) -> list[str]:
     return notes + [f"A gap counts as the training median: {listed(gaps)}."] * bool(gaps)
 
 
-def _tie_notes(
-    model: Knn, neighbours: list[Neighbour], reached: int, shares: Floats, prediction: float
-) -> list[str]:
+def _tie_notes(model: Knn, neighbours: list[Neighbour], reached: int, shares: Floats, prediction: float) -> list[str]:
     notes, last, target = [], neighbours[-1], model.train.schema.target
     if reached > model.k:
         tied = f"{counted(reached - last.rank + 1, 'row')} tie at distance {brief(last.distance)}"
         unlisted = f" ({reached - len(neighbours):,} are not listed)" * (reached > len(neighbours))
         notes.append(
-            f"{tied}; all of them vote{unlisted}."
-            if model.all_ties
-            else f"{tied}; the earlier rows are taken."
+            f"{tied}; all of them vote{unlisted}." if model.all_ties else f"{tied}; the earlier rows are taken."
         )
     if model.weights == "distance" and neighbours[0].distance == 0:
         notes.append("There are exact matches, so they alone vote.")
-    leaders = [
-        target.categories[label] for label in np.flatnonzero(shares >= shares.max(initial=0) * (1 - TIE))
-    ]
+    leaders = [target.categories[label] for label in np.flatnonzero(shares >= shares.max(initial=0) * (1 - TIE))]
     if len(leaders) > 1:
         why = "has the smaller summed distance or, if equal, sorts last" if model.all_ties else "sorts first"
         notes.append(f"The vote ties between {listed(leaders)}; {target.show(prediction)} {why}.")
@@ -141,18 +127,14 @@ def typical_point(table: Floats, is_category: list[bool]) -> Floats:
     for column, values in enumerate(table[:: len(table) // 10_000 + 1].T):
         if len(present := np.sort(values[~np.isnan(values)])):
             point[column] = (
-                np.bincount(present.astype(int)).argmax()
-                if is_category[column]
-                else present[(len(present) - 1) // 2]
+                np.bincount(present.astype(int)).argmax() if is_category[column] else present[(len(present) - 1) // 2]
             )
     return point
 
 
 def describe_model(model: Knn) -> str:
     space = model.space
-    metric = (
-        f"Minkowski p = {brief(space.ruler.power)}" if space.metric == "minkowski" else space.metric.title()
-    )
+    metric = f"Minkowski p = {brief(space.ruler.power)}" if space.metric == "minkowski" else space.metric.title()
     scaling = {
         "none": "unscaled",
         "range": "scaled by range",
@@ -166,4 +148,4 @@ def describe_effort(model: Knn, effort: Effort) -> str:
     seconds = f"{effort.seconds * 1000:.2f} ms" if effort.seconds < 1 else f"{effort.seconds:.1f} s"
     if effort.distances is None and model.searcher.graph:
         return f"approximate search · {seconds} · recall {model.searcher.graph.recall:.2f} on a sample"
-    return f"{effort.search} · {seconds} · {effort.distances or 0:,.0f} distances for {counted(len(model.train), 'row')}"
+    return f"{effort.search} · {seconds} · {effort.distances or 0:,.0f} of {len(model.train):,} distances"

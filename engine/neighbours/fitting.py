@@ -94,11 +94,7 @@ def fit_knn(train: Examples, settings: KnnSettings, seed: int = 0) -> FittedKnn:
     chosen += [f"{model.weights} weights"] * (len(weightings) > 1) + [f"{model.space.scale} scaling"] * (
         len(scales) > 1
     )
-    tried = (
-        f"a sample of {len(rows):,} training rows"
-        if len(rows) < len(train)
-        else counted(len(rows), "training row")
-    )
+    tried = f"a sample of {len(rows):,} training rows" if len(rows) < len(train) else counted(len(rows), "training row")
     return FittedKnn(model, curve, (f"Leave-one-out on {tried} chose {listed(chosen)}.",))
 
 

@@ -10,13 +10,14 @@ from engine.data import limits
 from engine.errors import HedgerowError
 from engine.neighbours.index import Index
 from engine.neighbours.kernels import exact
-from engine.neighbours.kernels.layout import LARGEST, SQUARES, SUMS, TIE, Lists
+from engine.neighbours.kernels.layout import LARGEST, SQUARES, SUMS, TIE, Lists, Piles
 from engine.runtime.progress import report
 from engine.runtime.threads import thread_count
 
 LINKS = 32
 WANTED_RECALL = 0.97
 _SAMPLE = 200
+_WIDEST = 4096
 _ADDED_AT_ONCE = 20_000
 
 
@@ -31,32 +32,35 @@ def _faiss() -> Any:
 
 
 class Graph:
-    """Searches just widely enough to reach the wanted recall on a sample of the training rows."""
+    """Searches just widely enough to reach the wanted recall on a sample of rows that it does not yet hold."""
 
-    def __init__(
-        self, index: Index, k: int, seed: int, kth_distances: Callable[[Floats, int], Floats]
-    ) -> None:
+    def __init__(self, index: Index, k: int, seed: int, kth_distances: Callable[[Index, Floats, int], Floats]) -> None:
         faiss, self.index, points = _faiss(), index, index.piles.points
         faiss.omp_set_num_threads(thread_count())
         self._categories = points[:, index.ruler.coded].max(axis=0, initial=0).astype(np.int64) + 2
         limits.check(int(self._categories.sum()), 5_000, "categories for the graph", "Use an exact search.")
-        metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[
-            index.gauge.norm
-        ]
+        metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[index.gauge.norm]
         self.hnsw = faiss.IndexHNSWFlat(index.gauge.numbers + int(self._categories.sum()), LINKS, metric)
+        self._piles = np.random.default_rng(seed).permutation(len(points)).astype(np.int32)
+        shuffled = points[self._piles]
+        shuffled.flags.writeable = False
+        first, sample = np.split(shuffled, [len(points) - min(_SAMPLE, len(points) // 5)])
+        self._add(first)
+        self.breadth, self.recall = 16, 1.0
+        if len(sample):
+            k = min(k, len(first))
+            reach = kth_distances(Index(index.ruler, Piles(first, np.arange(0), np.arange(0))), sample, k)
+            while (recall := self._recall(sample, k, reach)) < WANTED_RECALL and self.breadth < min(
+                len(first), _WIDEST
+            ):
+                self.breadth = self.breadth * 4 // 3
+            self.recall = recall
+            self._add(sample)
+
+    def _add(self, points: Floats) -> None:
         for start in range(0, len(points), _ADDED_AT_ONCE):
             report("Building the graph", start / len(points))
             self.hnsw.add(self._vectors(points[start : start + _ADDED_AT_ONCE]))
-
-        # Points between two training rows stand in for new ones: a training row itself is too easy to find.
-        one, other = points[np.random.default_rng(seed).integers(len(points), size=(2, _SAMPLE))]
-        sample = np.where(index.ruler.coded, one, 0.6 * one + 0.4 * other)
-        sample.flags.writeable = False
-        reach, self.breadth = kth_distances(sample, k), 16
-        self.recall = self._recall(sample, k, reach)
-        while self.recall < WANTED_RECALL and self.breadth < min(len(points), 4096):
-            self.breadth = self.breadth * 3 // 2
-            self.recall = self._recall(sample, k, reach)
 
     def _vectors(self, points: Floats) -> Singles:
         """Each category gets an axis, of such a length that two of them are one cap apart."""
@@ -79,14 +83,12 @@ class Graph:
         for row in np.flatnonzero(nominees[:, -1] < 0):
             found = nominees[row][nominees[row] >= 0]
             nominees[row, len(found) :] = np.setdiff1d(np.arange(k), found)[: k - len(found)]
-        return nominees
+        return self._piles[nominees]
 
     def _recall(self, sample: Floats, k: int, reach: Floats) -> float:
         """The share of the neighbours found that are as near as the true k-th."""
         given, index = self.nominate(sample, k), self.index
-        lists = Lists(
-            np.zeros(len(sample) + 1, np.int64), np.empty(given.size + 1, np.int64), np.empty(given.size + 1)
-        )
+        lists = Lists(np.zeros(len(sample) + 1, np.int64), np.empty(given.size + 1, np.int64), np.empty(given.size + 1))
         settle = exact.settle_given.sized(given.size * sample.shape[1])
         settle(index.ruler, index.piles, sample, np.arange(len(sample)), k, given, lists)
         limit = np.repeat(reach, np.diff(lists.starts)) * (1 + TIE)

@@ -55,12 +55,7 @@ def _gauge(ruler: Ruler) -> Gauge:
         # (a + b)² <= (1 + e) a² + (1 + 1/e) b², which spares a square root.
         stretch, slack = stretch**2 * (1 + 1 / 1024), slack**2 * (1 + 1024)
     return Gauge(
-        norm,
-        columns,
-        columns - int(ruler.coded.sum()),
-        ruler.zoom if ruler.coded.any() else 0.0,
-        stretch,
-        slack,
+        norm, columns, columns - int(ruler.coded.sum()), ruler.zoom if ruler.coded.any() else 0.0, stretch, slack
     )
 
 
@@ -93,9 +88,7 @@ class Index:
         planes, homes = self._tree[1], np.empty(len(coordinates), np.int64)
         steps = len(homes) * len(planes[0])
         locate = building.locate.sized(steps)
-        share_range(
-            lambda start, end: locate(coordinates[start:end], *planes, homes[start:end]), len(homes), steps
-        )
+        share_range(lambda start, end: locate(coordinates[start:end], *planes, homes[start:end]), len(homes), steps)
         return homes
 
     @property
@@ -150,9 +143,7 @@ class Index:
         # Once segments fit in the cache and there are enough to share, each is finished in one go.
         small = min(_ROWS_IN_CACHE, self.count // thread_count(steps) + 1)
         upper = sum(size > small for size in sizes) if thread_count(steps) > 1 or self.count > small else 0
-        for levels in filter(
-            None, [*(range(level, level + 1) for level in range(upper)), range(upper, len(sizes))]
-        ):
+        for levels in filter(None, [*(range(level, level + 1) for level in range(upper)), range(upper, len(sizes))]):
             halve_all(levels)
         return starts[:-1], columns, cuts
 
@@ -165,14 +156,10 @@ class Index:
         boxes[:, :, 0], boxes[:, :, 1] = np.inf, -np.inf
         fill = building.fill_leaves.sized(coordinates.size)
         share_range(
-            lambda first, last: fill(coordinates, keys, first, last, leaves, boxes),
-            widths[0],
-            coordinates.size,
+            lambda first, last: fill(coordinates, keys, first, last, leaves, boxes), widths[0], coordinates.size
         )
         for level in range(1, len(widths) - 1):
             below, child = boxes[starts[level - 1] : starts[level]], np.arange(widths[level])
             boxes[starts[level] + child // WIDTH, :, 0, child % WIDTH] = below[:, :, 0].min(axis=2)
             boxes[starts[level] + child // WIDTH, :, 1, child % WIDTH] = below[:, :, 1].max(axis=2)
-        return Blocks(
-            leaves.ravel(), keys.astype(np.int32), boxes.ravel(), starts[:-1], np.array(widths[:-1])
-        )
+        return Blocks(leaves.ravel(), keys.astype(np.int32), boxes.ravel(), starts[:-1], np.array(widths[:-1]))

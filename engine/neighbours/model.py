@@ -27,26 +27,21 @@ class Trial(NamedTuple):
 
 
 class Knn:
-    def __init__(
-        self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0
-    ) -> None:
+    def __init__(self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0) -> None:
         self.train, self.all_ties = train, settings.ties == "all"
         self.k, self.weights = 1, "uniform"
         self.space = Space(train, metric, scale, settings.p)
         self._targets = np.array(train.targets)
         regression = train.schema.is_regression
         self.piles = pile_up(
-            self.space.points,
-            np.zeros(len(train), np.int64) if regression else train.targets.astype(np.int64),
+            self.space.points, np.zeros(len(train), np.int64) if regression else train.targets.astype(np.int64)
         )
         self.searcher = Searcher(Index(self.space.ruler, self.piles), settings.search, seed)
         self._pile_targets = self._targets
         if len(self.piles.starts):
             starts, members = self.piles.starts, self._targets[self.piles.members]
             first, sizes = members[starts[:-1]], np.diff(starts)
-            self._pile_targets = (
-                first + np.add.reduceat(members - np.repeat(first, sizes), starts[:-1]) / sizes
-            )
+            self._pile_targets = first + np.add.reduceat(members - np.repeat(first, sizes), starts[:-1]) / sizes
 
     def voting(self, k: int, weights: str) -> Self:
         """The same search with another vote. A k above the number of rows uses them all."""
@@ -87,9 +82,7 @@ class Knn:
 
         def count(queries: Ints, lists: Lists) -> None:
             for weights, trial in zip(weightings, trials, strict=True):
-                self.count_votes(
-                    queries, lists, largest_k, weights, rows, (trial.predictions, _NO_TABLE, trial.brier)
-                )
+                self.count_votes(queries, lists, largest_k, weights, rows, (trial.predictions, _NO_TABLE, trial.brier))
 
         points = self.space.points[rows]
         points.flags.writeable = False
@@ -97,13 +90,7 @@ class Knn:
         return trials
 
     def count_votes(
-        self,
-        queries: Ints,
-        lists: Lists,
-        k: int,
-        weights: str,
-        own: Ints,
-        results: tuple[Floats, Floats, Floats],
+        self, queries: Ints, lists: Lists, k: int, weights: str, own: Ints, results: tuple[Floats, Floats, Floats]
     ) -> None:
         """Fill these queries' rows of the results. `own` is empty, or each query's training row to leave out."""
         targets, starts, own_piles = self._pile_targets, self.piles.starts, own
@@ -119,13 +106,7 @@ class Knn:
         schema = self.train.schema
         own_targets = self._targets[own] if len(own) else _NO_VALUES
         ballot = Ballot(
-            targets,
-            starts,
-            schema.is_regression,
-            weights == "distance",
-            self.all_ties,
-            own_piles,
-            own_targets,
+            targets, starts, schema.is_regression, weights == "distance", self.all_ties, own_piles, own_targets
         )
         room = len(schema.classes) + 16
         outcome = Outcome(*results, np.zeros((2, room)), np.empty(room, np.int64))

@@ -48,17 +48,8 @@ class Searcher:
     def prepare(self, k: int) -> None:
         """Do now what the first query would otherwise wait for."""
         if self.method == "approximate" and self.graph is None:
-            self.graph = Graph(self.index, k, self.seed, self._kth_distances)
+            self.graph = Graph(self.index, k, self.seed, _kth_distances)
         self._choose(k, TILE)
-
-    def _kth_distances(self, points: Floats, k: int) -> Floats:
-        reach = np.empty(len(points))
-
-        def note(queries: Ints, lists: Lists) -> None:
-            reach[queries] = lists.distances[lists.starts[1 : len(queries) + 1] - 1]
-
-        self.run(points, k, note, "scan")
-        return reach
 
     def _choose(self, k: int, queries: int) -> str:
         """The faster exact search, judged by how much of the kd-tree a few training points visit."""
@@ -96,24 +87,13 @@ class Searcher:
             def search_range(start: int, end: int) -> int:
                 return self._search(method, points, coordinates, homes, order[start:end], k, consume)
 
-            visited = (
-                index.count
-                if method == "scan"
-                else self._visited.get(k, math.sqrt(index.count)) * _KD_TREE_COST
-            )
+            visited = index.count if method == "scan" else self._visited.get(k, math.sqrt(index.count)) * _KD_TREE_COST
             steps = len(points) * (visited * index.gauge.columns / WIDTH + 40 * k)
             gauged = sum(share_range(search_range, len(points), steps, "Searching")) / max(len(points), 1)
         return Effort(method, time.perf_counter() - started, gauged)
 
     def _search(
-        self,
-        method: str,
-        points: Floats,
-        coordinates: Singles,
-        homes: Ints,
-        order: Ints,
-        k: int,
-        consume: Consumer,
+        self, method: str, points: Floats, coordinates: Singles, homes: Ints, order: Ints, k: int, consume: Consumer
     ) -> int:
         index, k_piles = self.index, min(k, self.index.count)
         kernel = scan.scan if method == "scan" else kdtree.descend
@@ -145,7 +125,7 @@ class Searcher:
             best=padded(TILE * room, np.float32).reshape(TILE, room),
             limit=padded(TILE, np.float32),
             slack=padded(TILE, np.float64),
-            count=padded(TILE, np.int64),
+            listed=padded(TILE, np.int64),
             keys=np.empty((TILE, count), np.float32),
             items=np.empty((TILE, count), np.int32),
             lanes=padded(TILE * LEAF, np.float32),
@@ -165,6 +145,16 @@ class Searcher:
             settle = exact.settle_given.sized(given.size * points.shape[1])
             settle(self.index.ruler, self.index.piles, points, order, k, given, lists)
             consume(order, lists)
+
+
+def _kth_distances(index: Index, points: Floats, k: int) -> Floats:
+    reach = np.empty(len(points))
+
+    def note(queries: Ints, lists: Lists) -> None:
+        reach[queries] = lists.distances[lists.starts[1 : len(queries) + 1] - 1]
+
+    Searcher(index, "scan", 0).run(points, k, note)
+    return reach
 
 
 def _empty_lists(queries: int, entries: int) -> Lists:

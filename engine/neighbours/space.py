@@ -24,11 +24,7 @@ def _frozen(table: Floats) -> Floats:
 
 
 def _survey(points: Floats) -> tuple[Floats, Floats, Ints]:
-    low, high, gaps = (
-        np.empty(points.shape[1]),
-        np.empty(points.shape[1]),
-        np.empty(points.shape[1], np.int64),
-    )
+    low, high, gaps = (np.empty(points.shape[1]), np.empty(points.shape[1]), np.empty(points.shape[1], np.int64))
     building.survey.sized(points.size)(points, low, high, gaps)
     return low, high, gaps
 
@@ -61,14 +57,14 @@ class Space:
     @cached_property
     def fills(self) -> Floats:
         """What a gap counts as: the median of a number, and a category of its own."""
-        columns = [self._present(column) for column in np.flatnonzero(~self.is_category)]
+        columns = [self._present(column) for column in np.flatnonzero(~self.is_category).tolist()]
         fills = np.full(len(self.is_category), _GAP_CODE)
         fills[~self.is_category] = [np.median(values) if len(values) else 0.0 for values in columns]
         return fills
 
     def _scaling(self) -> tuple[Floats, Floats]:
         centre, spread = np.zeros(len(self._low)), np.ones(len(self._low))
-        for column in np.flatnonzero(~self.is_category) if self.scale != "none" else ():
+        for column in np.flatnonzero(~self.is_category).tolist() if self.scale != "none" else ():
             low, width = self._low[column], min(self._high[column] / 2 - self._low[column] / 2, 8e307) * 2
             centre[column], spread[column] = low, width or 1.0
             if self.scale != "range" and width:
@@ -104,10 +100,7 @@ class Space:
         """For cosine, the column of each axis: a category has an axis for each value, gaps and unseen values."""
         widths = np.where(self.is_category, self._high + 3, 1).astype(np.int64)
         limits.check(
-            int(widths.sum()) * len(self._table),
-            limits.CELLS // 4,
-            "cells of cosine axes",
-            "Use another metric.",
+            int(widths.sum()) * len(self._table), limits.CELLS // 4, "cells of cosine axes", "Use another metric."
         )
         return np.repeat(np.arange(len(widths)), widths)
 

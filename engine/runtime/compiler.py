@@ -48,9 +48,7 @@ class Kernel(Generic[P, R]):
         """The best way to run a job that would take the interpreter about `steps` microseconds."""
         if self.compiled is not None:
             return self.compiled
-        return (
-            self._interpret if not _compiled_only.get() and _should_interpret(self, steps) else self._compile
-        )
+        return self._interpret if not _compiled_only.get() and _should_interpret(self, steps) else self._compile
 
     def is_cached(self) -> bool:
         return any(cache_folder().glob(f"*/*.{self.source.__name__}-*.nbi"))

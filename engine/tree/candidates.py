@@ -64,15 +64,13 @@ class NodeSearch:
 
     def _in_own_units(self, score: Floats | float) -> Floats:
         with np.errstate(over="ignore"):
-            return np.asarray(score) * self.training.unit * self.training.unit
+            return np.asarray(np.float64(self.training.unit) * score * self.training.unit)
 
     def _prepared(self) -> tuple[Scratch, Node]:
         rows, lines = len(self.table), self.lines
         scratch, totals = self.training.scratch(rows), np.empty(self.training.totals_width)
         describe = criteria.describe.sized(3 * rows)
-        return scratch, describe(
-            self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, self.name, totals
-        )[0]
+        return scratch, describe(self.training.rules(), lines, scratch, lines.keys[-1], 0, rows, self.name, totals)[0]
 
     @cached_property
     def _summary(self) -> Node:
@@ -88,9 +86,7 @@ class NodeSearch:
         if not len(self.table):
             return []
         parts = share_range(self._search_columns, self.table.shape[1], 8 * self.table.size, "Searching")
-        found = sorted(
-            (each for part in parts for each in part), key=lambda each: (not each[1].allowed, -each[0])
-        )
+        found = sorted((each for part in parts for each in part), key=lambda each: (not each[1].allowed, -each[0]))
         levels: list[list[Candidate]] = []
         level_score = math.inf
         for score, candidate in found:
@@ -110,9 +106,7 @@ class NodeSearch:
         (scratch, node), scored = self._prepared(), []
         for column in range(first, last):
             for min_leaf in sorted({rules.min_leaf, 1}, reverse=True):
-                found = find(
-                    rules._replace(min_leaf=min_leaf), self.lines, scratch, node, column, column + 1, False
-                )
+                found = find(rules._replace(min_leaf=min_leaf), self.lines, scratch, node, column, column + 1, False)
                 if found.column >= 0:
                     candidate = self.measure(self._split_of(found, scratch), score=found.score)
                     scored.append((found.score, replace(candidate, allowed=min_leaf == rules.min_leaf)))
@@ -120,7 +114,8 @@ class NodeSearch:
         return scored
 
     def _values_at(self, column: int, positions: Ints) -> Floats:
-        return self.table[self.lines.keys[column, positions] >> at.ROW_SHIFT & at.ROW_MASK, column]
+        rows: Ints = self.lines.keys[column, positions] >> at.ROW_SHIFT & at.ROW_MASK
+        return np.asarray(self.table[rows, column])
 
     def _split_of(self, found: search.Found, scratch: Scratch) -> Split:
         column, field = int(found.column), self.schema.features[found.column]
@@ -179,9 +174,7 @@ class NodeSearch:
             if split.branches > 2:
                 extra = (*((code,) for code in sorted(unplaced)), *[()] * (has_gaps and split.gap_branch < 0))
                 gap_branch = (
-                    len(split.groups) + len(extra) - 1
-                    if has_gaps and split.gap_branch < 0
-                    else split.gap_branch
+                    len(split.groups) + len(extra) - 1 if has_gaps and split.gap_branch < 0 else split.gap_branch
                 )
                 split = Split(split.column, groups=(*split.groups, *extra), gap_branch=gap_branch)
             else:
@@ -233,6 +226,4 @@ class NodeSearch:
 def with_split(tree: Tree, node: int, candidate: Candidate) -> Tree:
     """The tree with this split at the node, in place of whatever was below it."""
     nodes = candidate.stump.nodes
-    return tree.grafted(
-        replace(nodes, depth=nodes.depth + tree.nodes.depth[node]), np.full(len(nodes.depth), node)
-    )
+    return tree.grafted(replace(nodes, depth=nodes.depth + tree.nodes.depth[node]), np.full(len(nodes.depth), node))

@@ -33,16 +33,12 @@ class Validated(NamedTuple):
         """The largest and smallest trees that are this near to the best."""
         slack = 1e-9 * self.error.max()
         best = np.flatnonzero(self.error <= self.error.min() + slack)[-1]
-        near = np.flatnonzero(
-            self.error <= self.error[best] + standard_errors * self.standard_error[best] + slack
-        )
+        near = np.flatnonzero(self.error <= self.error[best] + standard_errors * self.standard_error[best] + slack)
         return int(near[0]), int(near[-1])
 
     def automatic_choice(self, links: WeakestLinks) -> int:
         """The lowest point of a noisy curve is itself noisy, so a price chooses, and the curve only bounds it."""
-        priced = (
-            int(np.searchsorted(links.alpha, LEAF_PRICE * self.standard_error[self.best], side="right")) - 1
-        )
+        priced = int(np.searchsorted(links.alpha, LEAF_PRICE * self.standard_error[self.best], side="right")) - 1
         largest, smallest = self.within(1.0)
         return min(max(priced, largest), smallest)
 
@@ -59,10 +55,7 @@ class Folds:
         for fold in range(self.count):
             with stage("Cross-validating", fold, self.count):
                 tree = grow(replace(training, examples=examples.take(np.flatnonzero(fold_of != fold))))
-            held_out, rescale = (
-                examples.take(np.flatnonzero(fold_of == fold)),
-                (tree.unit / training.unit) ** 2,
-            )
+            held_out, rescale = (examples.take(np.flatnonzero(fold_of == fold)), (tree.unit / training.unit) ** 2)
             links = weakest_links(tree)
             losses, squares = (each.after_cuts(links.cuts) for each in losses_on(tree, held_out))
             self._curves.append((links, rescale, np.array([losses * rescale, squares * rescale**2])))

@@ -74,9 +74,7 @@ def answer(field: Field, split: Split, branch: int, most: int = MOST_LISTED) -> 
 
 def question(field: Field, split: Split, most: int = 3) -> str:
     """A split in a few words."""
-    if split.branches > 2 or (
-        split.groups and max(map(len, split.groups)) == 1 and len(field.categories) == 2
-    ):
+    if split.branches > 2 or (split.groups and max(map(len, split.groups)) == 1 and len(field.categories) == 2):
         return field.name
     if split.groups:
         return answer(field, split, min((0, 1), key=lambda side: len(split.groups[side])), most)
@@ -97,9 +95,7 @@ def rule(tree: Tree, node: int, most: int = MOST_LISTED) -> str:
     for parent, child in pairwise(tree.path_to(node)):
         split = tree.split_at(parent)
         condition = Condition.of(tree.schema.features[split.column], split, int(tree.links.branch[child]))
-        conditions[split.column] = (
-            conditions[split.column] & condition if split.column in conditions else condition
-        )
+        conditions[split.column] = conditions[split.column] & condition if split.column in conditions else condition
     parts = [condition.words(most) for condition in conditions.values()]
     bracketed = [f"({part})" if " or " in part and len(parts) > 1 else part for part in parts]
     return " and ".join(bracketed) or "all rows"
@@ -110,9 +106,7 @@ def prediction_words(tree: Tree, node: int) -> str:
     if not tree.schema.is_regression:
         return tree.schema.target.show(value)
     # Enough digits to tell leaves apart when the target sits on a large offset.
-    return brief(
-        value, min(15, 4 + max(0, math.ceil(math.log10(max(abs(value), tree.unit) / tree.unit / 4))))
-    )
+    return brief(value, min(15, 4 + max(0, math.ceil(math.log10(max(abs(value), tree.unit) / tree.unit / 4)))))
 
 
 def majority_tie(tree: Tree, node: int) -> str | None:
@@ -150,15 +144,11 @@ def path_of(tree: Tree, row: Floats) -> Path:
             column = tree.nodes.column[node]
             name = quoted(tree.schema.features[column].name)
             if node == nodes[-1]:
-                notes.append(
-                    f"This value of {name} is unseen here, so the row gets this node's own prediction."
-                )
+                notes.append(f"This value of {name} is unseen here, so the row gets this node's own prediction.")
             elif math.isnan(row[column]) and tree.nodes.gap_branch[node] < 0:
                 notes.append(f"No training row here lacked {name}, so the gap follows the larger branch.")
         elif tree.nodes.rows[node] == 0:
-            notes.append(
-                "No training row took this branch, so the row gets the prediction of the node above."
-            )
+            notes.append("No training row took this branch, so the row gets the prediction of the node above.")
     if tie := majority_tie(tree, nodes[-1]):
         notes.append(f"{tie}.")
     return Path(nodes, notes)
@@ -168,13 +158,9 @@ def importances(tree: Tree, criterion: str) -> Floats:
     """Each column's share of the drop in impurity: variance, Gini if that grew the tree, and otherwise entropy."""
     masses = tree.nodes.totals[:, 2].copy() if tree.schema.is_regression else np.empty(len(tree))
     if not tree.schema.is_regression:
-        rules = layout.Rules(
-            layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0
-        )
+        rules = layout.Rules(layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0)
         criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
     drops = np.maximum(masses - np.bincount(tree.links.parent[1:], masses[1:], len(tree)), 0)
     splits = ~tree.is_leaf
-    shares = np.bincount(tree.nodes.column[splits], drops[splits], len(tree.schema.features)).astype(
-        np.float64
-    )
+    shares = np.bincount(tree.nodes.column[splits], drops[splits], len(tree.schema.features)).astype(np.float64)
     return shares / shares.sum() if shares.sum() > 1e-12 * masses[0] else np.zeros(len(shares))

@@ -44,13 +44,9 @@ def plan_pruning(
     settings = training.settings
     if method == "reduced-error":
         if not validation:
-            raise HedgerowError(
-                "Reduced-error pruning needs validation rows. Give --validation a fraction or a file."
-            )
+            raise HedgerowError("Reduced-error pruning needs validation rows. Give --validation a fraction or a file.")
         losses = losses_on(tree, validation)[0]
-        description = (
-            f"reduced error on {counted(len(validation), 'validation row')}; ties {settings.prune_ties}"
-        )
+        description = f"reduced error on {counted(len(validation), 'validation row')}; ties {settings.prune_ties}"
         return Plan(method, description, pruning.reduced_error(losses, settings.prune_ties, locked), losses)
     if method == "pessimistic":
         losses = pruning.pessimistic_losses(tree, settings.confidence, training.rows_per_weight)
@@ -65,17 +61,13 @@ def plan_pruning(
         made = folds(training)
         validated = made.validate(links)
         chosen = (
-            validated.automatic_choice(links)
-            if method == "auto"
-            else validated.within(settings.standard_errors)[1]
+            validated.automatic_choice(links) if method == "auto" else validated.within(settings.standard_errors)[1]
         )
         alpha, how = (
             float(links.alpha[chosen]) * scale,
             f"by {min(settings.folds, len(training.examples))}-fold cross-validation",
         )
-        how += (
-            f" ({made.count} of them run)" if made.count < min(settings.folds, len(training.examples)) else ""
-        )
+        how += f" ({made.count} of them run)" if made.count < min(settings.folds, len(training.examples)) else ""
         how += "" if method == "auto" else f" and the {brief(settings.standard_errors)}-standard-error rule"
     description = f"cost-complexity at alpha {brief(alpha)}, {how}"
     return Plan(method, description, links.cuts[: links.cut_count[chosen]], None, links, validated, chosen)
@@ -96,9 +88,7 @@ def _why_not_pruned(settings: TreeSettings, table_rows: int) -> str | None:
     if given := [f"--{label(name)}" for name in _STOP_RULES if getattr(settings, name) is not None]:
         return f"since {listed(given)} limits it"
     return (
-        f"since the table has under {SMALL_TABLE} rows"
-        if table_rows < SMALL_TABLE and settings.alpha is None
-        else None
+        f"since the table has under {SMALL_TABLE} rows" if table_rows < SMALL_TABLE and settings.alpha is None else None
     )
 
 
@@ -108,17 +98,11 @@ def validation_for(training: Training, train: Examples, validation: Examples) ->
 
 
 def fit_tree(
-    train: Examples,
-    settings: TreeSettings,
-    seed: int = 0,
-    validation: Examples | None = None,
-    table_rows: int = 0,
+    train: Examples, settings: TreeSettings, seed: int = 0, validation: Examples | None = None, table_rows: int = 0
 ) -> Fitted:
     """`table_rows` counts the rows before any were set aside."""
     unpruned = _why_not_pruned(settings, table_rows or len(train))
-    training = replace(
-        prepare(train, settings, seed), charges_choice=settings.prune == "auto" and not unpruned
-    )
+    training = replace(prepare(train, settings, seed), charges_choice=settings.prune == "auto" and not unpruned)
     grown, notes = grow(training), []
     if charged := [quoted(train.schema.features[column].name) for column in np.flatnonzero(training.charged)]:
         notes.append(
@@ -128,9 +112,7 @@ def fit_tree(
         return Fitted(
             grown, training, grown.leaf_count, None, (*notes, f"Not pruned, {unpruned or 'having no split'}.")
         )
-    plan = plan_pruning(
-        training, grown, settings.prune, validation and validation_for(training, train, validation)
-    )
+    plan = plan_pruning(training, grown, settings.prune, validation and validation_for(training, train, validation))
     tree = grown.pruned(plan.cuts)
     done = (
         f"Pruned from {grown.leaf_count:,} leaves to {tree.leaf_count:,}"

@@ -49,9 +49,7 @@ def seedling(training: Training) -> Tree:
     return Tree(training.examples.schema, nodes, training.unit)
 
 
-def grow(
-    training: Training, tree: Tree | None = None, leaves: Ints | None = None, levels: int = _NO_LIMIT
-) -> Tree:
+def grow(training: Training, tree: Tree | None = None, leaves: Ints | None = None, levels: int = _NO_LIMIT) -> Tree:
     """Grow these leaves, or a new tree, until the stop rules hold."""
     tree = seedling(training) if tree is None else tree
     leaves = np.flatnonzero(tree.is_leaf) if leaves is None else leaves
@@ -161,6 +159,4 @@ def _as_nodes(training: Training, grown: Grown, table: Floats) -> Nodes:
         low, high = (table[facts[side, own], column[own]] for side in (at.OUT_LOW, at.OUT_HIGH))
         threshold[own] = thresholds_between(low, high, field)
     depth, rows, gap_branch, group_size = facts[[at.OUT_DEPTH, at.OUT_ROWS, at.OUT_GAP, at.OUT_CODES]]
-    return Nodes(
-        depth, rows, grown.totals, column.copy(), threshold, gap_branch, grown.gain, group_size, grown.groups
-    )
+    return Nodes(depth, rows, grown.totals, column.copy(), threshold, gap_branch, grown.gain, group_size, grown.groups)

@@ -27,9 +27,5 @@ def leaves_of(tree: Tree, validation: Examples) -> Leaves:
         error = training_losses(tree).as_leaf[node] / tree.weight[node] * tree.unit * tree.unit
         held_out = losses_on(tree, validation)[0].as_leaf[node] / weight * tree.unit * tree.unit
     return Leaves(
-        node,
-        tree.nodes.rows[node].astype(np.int64),
-        error,
-        np.bincount(ends, minlength=len(tree))[node],
-        held_out,
+        node, tree.nodes.rows[node].astype(np.int64), error, np.bincount(ends, minlength=len(tree))[node], held_out
     )

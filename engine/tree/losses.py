@@ -28,7 +28,7 @@ class Losses:
     def as_error(self, loss: Floats | float) -> Floats:
         """A fraction of the rows, or a mean squared error."""
         with np.errstate(over="ignore"):
-            return np.maximum(np.asarray(loss), 0) / self.weight * self.tree.unit * self.tree.unit
+            return np.asarray(np.maximum(loss, 0) / self.weight * self.tree.unit * self.tree.unit)
 
     @property
     def error(self) -> float:
@@ -54,10 +54,7 @@ def training_losses(tree: Tree) -> Losses:
 
 def losses_on(tree: Tree, examples: Examples) -> tuple[Losses, Losses]:
     """The losses of other rows, and the same for each row's loss squared, which gives standard errors."""
-    sums, weights = (
-        np.zeros((len(tree), 4)),
-        np.empty(0) if examples.weights is None else np.array(examples.weights),
-    )
+    sums, weights = (np.zeros((len(tree), 4)), np.empty(0) if examples.weights is None else np.array(examples.weights))
     routing.add_losses.sized(20 * len(examples))(
         tree.links.parent,
         tree.prediction / tree.unit,

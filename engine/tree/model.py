@@ -37,9 +37,7 @@ class Nodes:
         no_threshold, no_gain = np.full(len(rows), np.nan), np.zeros(len(rows))
         no_groups = np.empty((0, 2), np.int32)
         counts = rows.astype(np.int32)
-        return cls(
-            filled(depth), counts, totals, filled(-1), no_threshold, filled(-1), no_gain, filled(0), no_groups
-        )
+        return cls(filled(depth), counts, totals, filled(-1), no_threshold, filled(-1), no_gain, filled(0), no_groups)
 
     @classmethod
     def stump(cls, split: Split, gain: float, depth: int, rows: Ints, totals: Floats) -> "Nodes":
@@ -145,9 +143,7 @@ class Tree:
         codes, branches = nodes.groups.astype(np.int64).T
         grouping = offsets(((codes + 1) * big >> 17) * (branches + 1))[self._group_starts]
         bits = np.nan_to_num(nodes.threshold).view(np.int64)
-        question = (((bits ^ bits >> 32) * big + nodes.column) * big + nodes.gap_branch) * big + np.diff(
-            grouping
-        )
+        question = (((bits ^ bits >> 32) * big + nodes.column) * big + nodes.gap_branch) * big + np.diff(grouping)
         return self._hashed(question[self.links.parent] * big + self.links.branch)
 
     def find(self, name: int) -> int | None:
@@ -200,15 +196,11 @@ class Tree:
 
     def split_at(self, node: int) -> Split:
         nodes = self.nodes
-        groups: list[list[int]] = (
-            [[] for _ in range(self.links.branches[node])] if nodes.group_size[node] else []
-        )
+        groups: list[list[int]] = [[] for _ in range(self.links.branches[node])] if nodes.group_size[node] else []
         for code, branch in nodes.groups[self._group_starts[node] : self._group_starts[node + 1]].tolist():
             groups[branch].append(code)
         threshold = np.nan if groups else float(nodes.threshold[node])
-        return Split(
-            int(nodes.column[node]), threshold, tuple(map(tuple, groups)), int(nodes.gap_branch[node])
-        )
+        return Split(int(nodes.column[node]), threshold, tuple(map(tuple, groups)), int(nodes.gap_branch[node]))
 
     @cached_property
     def routes(self) -> routing.Routes:

@@ -23,10 +23,7 @@ class Removals(NamedTuple):
 def removals(losses: Losses) -> Removals:
     tree = losses.tree
     splits = np.flatnonzero(~tree.is_leaf)
-    change, leaves = (
-        (losses.as_leaf - losses.below)[splits],
-        tree.summed(tree.is_leaf)[splits].astype(np.int64),
-    )
+    change, leaves = ((losses.as_leaf - losses.below)[splits], tree.summed(tree.is_leaf)[splits].astype(np.int64))
     order = np.lexsort((-leaves, np.round(change / (losses.as_leaf.max() or 1), 12)))
     node, scale = splits[order], tree.unit * tree.unit
     error = losses.as_error(losses.below[0] + change[order])
@@ -46,6 +43,4 @@ def preview(tree: Tree, after: Tree, examples: Examples) -> Preview:
     was, will_be = tree.predict(examples.table), after.predict(examples.table)
     rows = np.flatnonzero(was != will_be)
     doomed = ~np.isin(tree.names, after.names)
-    return Preview(
-        doomed, after.leaf_count, rows, was[rows], will_be[rows], examples.error(will_be, weighted=True)
-    )
+    return Preview(doomed, after.leaf_count, rows, was[rows], will_be[rows], examples.error(will_be, weighted=True))

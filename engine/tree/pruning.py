@@ -17,9 +17,7 @@ def removable(tree: Tree, locked: Flags | None = None) -> Flags:
     return ~tree.is_leaf if locked is None or not locked.any() else ~tree.is_leaf & (tree.summed(locked) == 0)
 
 
-def _weakest_first(
-    losses: Losses, allowed: Flags, per_leaf: bool, limit: float, ties: bool
-) -> tuple[Ints, Floats]:
+def _weakest_first(losses: Losses, allowed: Flags, per_leaf: bool, limit: float, ties: bool) -> tuple[Ints, Floats]:
     tree, count = losses.tree, len(losses.tree)
     contest = sequences.Contest(
         np.empty(count), np.empty(count), tree.summed(tree.is_leaf), allowed, np.empty(count, np.int64)
@@ -46,9 +44,7 @@ class WeakestLinks(NamedTuple):
 
     def cuts_at(self, alpha: Floats | float) -> Ints:
         """How many cuts are worth making at these prices."""
-        return np.asarray(
-            np.searchsorted(self.cut_alpha, np.asarray(alpha) * (1 + _SAME_ALPHA), side="right")
-        )
+        return np.asarray(np.searchsorted(self.cut_alpha, np.asarray(alpha) * (1 + _SAME_ALPHA), side="right"))
 
 
 _SAME_ALPHA = 1e-9
@@ -64,12 +60,7 @@ def weakest_links(tree: Tree, locked: Flags | None = None) -> WeakestLinks:
     cut_count = np.flatnonzero(np.append(alphas[1:] > alphas[:-1] * (1 + _SAME_ALPHA), True))
     leaves = leaf_counts(tree).after_cuts(cuts)[cut_count].astype(np.int64)
     return WeakestLinks(
-        cuts,
-        cut_alpha,
-        alphas[cut_count],
-        cut_count,
-        leaves,
-        losses.after_cuts(cuts)[cut_count] / losses.weight,
+        cuts, cut_alpha, alphas[cut_count], cut_count, leaves, losses.after_cuts(cuts)[cut_count] / losses.weight
     )
 
 

@@ -32,16 +32,10 @@ def replay(old: Tree, training: Training) -> Tree:
     """A split whose column is gone, or which no longer divides its rows, is dropped with all below it."""
     start = seedling(training)
     runs: list[Nodes] = []
-    waiting: list[tuple[int | None, Nodes, np.ndarray]] = [
-        (0, start.nodes, np.arange(len(training.examples)))
-    ]
+    waiting: list[tuple[int | None, Nodes, np.ndarray]] = [(0, start.nodes, np.arange(len(training.examples)))]
     while waiting:
         node, leaf, rows = waiting.pop()
-        split = (
-            None
-            if node is None or old.is_leaf[node]
-            else _translated(old.split_at(node), old.schema, start.schema)
-        )
+        split = None if node is None or old.is_leaf[node] else _translated(old.split_at(node), old.schema, start.schema)
         runs.append(leaf)
         if node is None or split is None:
             continue
@@ -52,11 +46,7 @@ def replay(old: Tree, training: Training) -> Tree:
         except HedgerowError:
             continue
         nodes = replace(candidate.stump.nodes, depth=candidate.stump.nodes.depth + leaf.depth[0])
-        runs[-1], branch, children = (
-            nodes.take(np.arange(1)),
-            search.branch_of(candidate.split),
-            old.children(node),
-        )
+        runs[-1], branch, children = (nodes.take(np.arange(1)), search.branch_of(candidate.split), old.children(node))
         for place in reversed(range(candidate.split.branches)):
             child = children[place] if place < len(children) else None
             waiting.append((child, nodes.take(np.array([place + 1])), rows[branch == place]))

@@ -80,9 +80,7 @@ class Schedule:
         results = [search.Found(-1, 0.0, -np.inf, 0, 0)] * len(ranges)
 
         def search_columns(thread: int) -> None:
-            scratch = self.scratches[thread]._replace(
-                tally=lead.tally, weights=lead.weights, residuals=lead.residuals
-            )
+            scratch = self.scratches[thread]._replace(tally=lead.tally, weights=lead.weights, residuals=lead.residuals)
             results[thread] = find(self.rules, lines, scratch, node, *ranges[thread], False)
 
         if not pure:
@@ -94,16 +92,7 @@ class Schedule:
         ends, reorder = children[::-1, at.END] - start, partition.partition.sized(self.steps)
 
         def partition_columns(thread: int) -> None:
-            reorder(
-                lines.keys,
-                start,
-                end,
-                *ranges[thread],
-                lead.side,
-                lead.branch,
-                ends,
-                self.scratches[thread].spare,
-            )
+            reorder(lines.keys, start, end, *ranges[thread], lead.side, lead.branch, ends, self.scratches[thread].spare)
 
         if len(children) and depth + 1 < last_depth:
             together(partition_columns, len(ranges))
@@ -120,9 +109,7 @@ class Schedule:
                 report("Growing", 1 - self.rows_left / self.rows)
                 # Turns shorten towards the end, so that the threads finish together.
                 budget = self.rows_left * self.columns * 2 // self.threads + 100_000
-                self._advance(
-                    stretch, thread, min(budget, _KEYS_A_TURN) if self.threads > 1 else _KEYS_A_TURN, -1
-                )
+                self._advance(stretch, thread, min(budget, _KEYS_A_TURN) if self.threads > 1 else _KEYS_A_TURN, -1)
             except BaseException:
                 with self.changed:
                     self.busy = -2 * self.threads
@@ -149,15 +136,11 @@ class Schedule:
 
         rest = stack[:waiting]
         middle = (rest[0, at.END] + rest[-1, at.START]) / 2 if waiting else 0
-        later = (
-            min(max(1, np.count_nonzero(rest[:, at.START] >= middle)), waiting - 1) if self.threads > 1 else 0
-        )
+        later = min(max(1, np.count_nonzero(rest[:, at.START] >= middle)), waiting - 1) if self.threads > 1 else 0
         with self.changed:
             self.rows_left -= stretch.rows
             self.nodes += nodes
-            limits.check(
-                self.nodes * self.width, limits.TALLIES, "class counts in a tree", "Set a maximum depth."
-            )
+            limits.check(self.nodes * self.width, limits.TALLIES, "class counts in a tree", "Set a maximum depth.")
             for part in filter(len, (rest[:later], rest[later:])):
                 stretch.following = _Stretch(part.copy(), stretch.following)
                 self.rows_left += stretch.following.rows

@@ -27,7 +27,5 @@ def split_p_values(tree: Tree, rows_per_weight: float) -> Floats:
         else:
             expected = totals[parent] * (weight[filled] / weight[parent])[:, None]
             statistic = over_branches(np.nansum((totals[filled] - expected) ** 2 / expected, axis=1))
-            p_values = chdtrc(
-                (branches - 1) * (np.count_nonzero(totals, axis=1) - 1), statistic * rows_per_weight
-            )
+            p_values = chdtrc((branches - 1) * (np.count_nonzero(totals, axis=1) - 1), statistic * rows_per_weight)
     return np.where(tree.is_leaf | np.isnan(p_values), 1.0, p_values)

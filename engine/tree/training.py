@@ -126,9 +126,7 @@ class Training:
 
     def scratch(self, rows: int) -> Scratch:
         width, branches = 2 if self.is_regression else self.totals_width, self._most_branches
-        limits.check(
-            width * branches, limits.TALLIES, "pairs of class and category", "Leave that column out."
-        )
+        limits.check(width * branches, limits.TALLIES, "pairs of class and category", "Leave that column out.")
         return Scratch(
             tally=_private(width),
             weights=np.empty(0 if self.examples.weights is None else rows),
@@ -176,9 +174,7 @@ def _sort_columns(table: Floats, nominal: Flags, labels: Int32s, keys: Ints) -> 
             values = table[:, column]
             line[:] = np.argsort(values, kind="stable")
             # One run of present values, already in order, and one of gaps.
-            line[rows - np.count_nonzero(np.isnan(values)) :] |= (
-                np.iinfo(np.int64).max >> row_bits << row_bits
-            )
+            line[rows - np.count_nonzero(np.isnan(values)) :] |= np.iinfo(np.int64).max >> row_bits << row_bits
             rank(*arguments)
 
     share(sort_column, range(len(keys) - 1), steps, "Sorting")

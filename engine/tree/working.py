@@ -62,24 +62,20 @@ def working(candidate: Candidate) -> list[str]:
         if weight
     ]
     gain = candidate.gain if terms.score in ("gain", "drop") else max(impurity - candidate.remaining, 0.0)
+    weighted = _sum([f"{text} × {_short(own)}" for text, _, own in shares])
+    name = "drop" if criterion == "variance" else "gain"
     lines = [
         impurity_working(criterion, stump.nodes.totals[0].tolist(), impurity, stump.unit),
-        f"{terms.remaining} = {_sum([f'{text} × {_short(own)}' for text, _, own in shares])} = {fixed(candidate.remaining)}",
-        f"{'drop' if criterion == 'variance' else 'gain'} = {fixed(impurity)} − {fixed(candidate.remaining)} = {fixed(gain)}{terms.unit}",
+        f"{terms.remaining} = {weighted} = {fixed(candidate.remaining)}",
+        f"{name} = {fixed(impurity)} − {fixed(candidate.remaining)} = {fixed(gain)}{terms.unit}",
     ]
     if criterion == "gain-ratio":
         information = -sum(share * math.log2(share) for _, share, _ in shares)
-        lines.append(
-            f"H(X) = −{_sum([f'{text} log₂ {text}' for text, _, _ in shares], ' − ')} = {fixed(information)}"
-        )
+        lines.append(f"H(X) = −{_sum([f'{text} log₂ {text}' for text, _, _ in shares], ' − ')} = {fixed(information)}")
         lines.append(f"ratio = {fixed(gain)} / {fixed(information)} = {fixed(candidate.gain)}")
     elif criterion == "marshall":
         product = _sum([text for text, _, _ in shares], " × ")
-        lines.append(
-            f"score = {fixed(gain)} × {product} × {len(shares)}^{len(shares)} = {fixed(candidate.gain)}"
-        )
+        lines.append(f"score = {fixed(gain)} × {product} × {len(shares)}^{len(shares)} = {fixed(candidate.gain)}")
     elif criterion == "random":
-        lines.append(
-            f"draw = {fixed(candidate.gain)}, from the seed and this node's path; the gain plays no part"
-        )
+        lines.append(f"draw = {fixed(candidate.gain)}, from the seed and this node's path; the gain plays no part")
     return lines

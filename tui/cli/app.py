@@ -15,9 +15,7 @@ def run(source: str | None, textbook: bool, given: dict[str, Any]) -> None:
         from tui.cli.main import hedgerow
 
         hint = (
-            "Check the path."
-            if Path(source or "").suffix
-            else suggestion(source or "", [*hedgerow.commands, *SAMPLES])
+            "Check the path." if Path(source or "").suffix else suggestion(source or "", [*hedgerow.commands, *SAMPLES])
         )
         raise HedgerowError(f"There is no file, sample or command called {source}. {hint}")
     if source == "-":

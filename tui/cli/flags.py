@@ -8,7 +8,7 @@ from click.shell_completion import CompletionItem
 from engine.settings import NAMES, SETTINGS, SWITCH, Settings, label, parse_setting
 
 
-class _SettingType(click.ParamType):
+class _SettingType(click.ParamType[Any]):
     def __init__(self, name: str) -> None:
         self.name = name
 
@@ -17,9 +17,7 @@ class _SettingType(click.ParamType):
         Settings().changed({self.name: parsed})
         return parsed
 
-    def shell_complete(
-        self, ctx: click.Context, param: click.Parameter, incomplete: str
-    ) -> list[CompletionItem]:
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
         choices = SETTINGS[self.name].metadata["values"].choices
         return [CompletionItem(choice) for choice in choices if choice.startswith(incomplete)]
 
@@ -36,7 +34,5 @@ def setting_flags(names: list[str]) -> list[click.Option]:
         else:
             default = "" if setting.default is None else f" [{setting.default}]"
             spellings = [f"-{name}", flag] if len(name) == 1 else [flag]
-            flags.append(
-                click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default)
-            )
+            flags.append(click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default))
     return flags

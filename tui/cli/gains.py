@@ -14,14 +14,7 @@ from engine.tree.working import TERMS
 from engine.wording import counted, fixed, quoted
 from tui.cli import output
 from tui.cli.session import json_value, opened
-from tui.text.candidates import (
-    candidate_words,
-    candidates_table,
-    cut_cells,
-    cut_titles,
-    extra_columns,
-    working_lines,
-)
+from tui.text.candidates import candidate_words, candidates_table, cut_cells, cut_titles, extra_columns, working_lines
 from tui.text.lines import STRONG, Line, span, table
 
 
@@ -49,34 +42,25 @@ def _candidate_json(search: NodeSearch, candidate: Candidate, compare: bool) -> 
 def _cut_lines(search: NodeSearch, column: int) -> list[Line]:
     cuts = search.cuts(column)
     return table(
-        cut_titles(search),
-        [cut_cells(search, cuts, place, 20) for place in range(len(cuts.gain))],
-        output.width(),
+        cut_titles(search), [cut_cells(search, cuts, place, 20) for place in range(len(cuts.gain))], output.width()
     )
 
 
-def run(
-    source: str, column: str | None, compare: bool, as_json: bool, textbook: bool, given: dict[str, Any]
-) -> None:
+def run(source: str, column: str | None, compare: bool, as_json: bool, textbook: bool, given: dict[str, Any]) -> None:
     with opened(source, given, textbook) as (data, settings):
         training = prepare(data.parts.train.examples, settings.tree, settings.seed)
         search, terms = NodeSearch(training, np.arange(len(training.examples))), TERMS[training.criterion]
         index = None if column is None else search.schema.index_of(column)
         candidates = [each for each in search.candidates if index in (None, each.split.column)]
         if index is not None and not candidates:
-            raise HedgerowError(
-                f"{quoted(search.schema.features[index].name)} has one value, so it cannot be split."
-            )
+            raise HedgerowError(f"{quoted(search.schema.features[index].name)} has one value, so it cannot be split.")
         index = None if index is None or search.schema.features[index].is_nominal else index
         if as_json:
             if index is None:
                 listed = [_candidate_json(search, each, compare) for each in candidates]
             else:
                 cuts = search.cuts(index)
-                listed = [
-                    _split_json(search, cuts.split(place), gain)
-                    for place, gain in enumerate(cuts.gain.tolist())
-                ]
+                listed = [_split_json(search, cuts.split(place), gain) for place, gain in enumerate(cuts.gain.tolist())]
             output.print_json(
                 {
                     "criterion": training.criterion,
@@ -87,10 +71,7 @@ def run(
             )
             return
         lines = [
-            span(
-                f"{counted(len(search.table), 'row')}, {terms.whole} = {fixed(search.impurity)}{terms.unit}",
-                STRONG,
-            ),
+            span(f"{counted(len(search.table), 'row')}, {terms.whole} = {fixed(search.impurity)}{terms.unit}", STRONG),
             [],
         ]
         if not candidates:

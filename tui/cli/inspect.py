@@ -43,22 +43,10 @@ def run(source: str, as_json: bool, textbook: bool, given: dict[str, Any]) -> No
             return
         dataset, width = data.dataset, output.width()
         rows = [
-            [
-                *column_cells(dataset, index),
-                histogram(profile, dataset.schema.is_regression),
-                role(dataset, index),
-            ]
+            [*column_cells(dataset, index), histogram(profile, dataset.schema.is_regression), role(dataset, index)]
             for index, profile in enumerate(profiles(data.parts.train))
         ]
-        title = span(
-            f"{dataset.name}: {counted(len(dataset), 'row')}, {counted(len(rows), 'column')}", STRONG
-        )
+        title = span(f"{dataset.name}: {counted(len(dataset), 'row')}, {counted(len(rows), 'column')}", STRONG)
         output.print_lines(
-            [
-                title,
-                [],
-                *table(["column", "type", ">gaps", "", ""], rows, width),
-                [],
-                *report_lines(data, width),
-            ]
+            [title, [], *table(["column", "type", ">gaps", "", ""], rows, width), [], *report_lines(data, width)]
         )

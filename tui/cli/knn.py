@@ -22,7 +22,8 @@ _TRAINING_SAMPLE = 20_000
 
 
 def _scores(model: Knn, data: Data, seed: int) -> tuple[dict[str, float | None], Effort, list[str]]:
-    errors, efforts, notes = {}, [], []
+    errors: dict[str, float | None] = {}
+    efforts, notes = [], []
     for name, part in data.parts.named().items():
         examples = part.examples
         if name == "train" and len(examples) > _MOST_TRAINING_ROWS_SCORED:
@@ -44,12 +45,7 @@ def _verdict_json(verdict: Verdict, working: bool) -> dict[str, Any]:
     for each in verdict.neighbours:
         label = json_value(schema.target, train.targets[each.row])
         neighbours.append(
-            {
-                "row": train.position(each.row) + 1,
-                "distance": each.distance,
-                "label": label,
-                "rank": each.rank,
-            }
+            {"row": train.position(each.row) + 1, "distance": each.distance, "label": label, "rank": each.rank}
         )
         if working:
             terms = distance_terms(verdict.model, verdict.point, each.row)
@@ -58,9 +54,7 @@ def _verdict_json(verdict: Verdict, working: bool) -> dict[str, Any]:
             }  # type: ignore[assignment]
     return {
         "prediction": json_value(schema.target, verdict.prediction),
-        "votes": {
-            schema.classes[label]: float(verdict.votes[label]) for label in np.flatnonzero(verdict.shares)
-        }
+        "votes": {schema.classes[label]: float(verdict.votes[label]) for label in np.flatnonzero(verdict.shares)}
         or None,
         "voters": verdict.voters,
         "neighbours": neighbours,
@@ -95,13 +89,7 @@ def _curve_lines(curve: Curve, model: Knn) -> list[Line]:
 
 
 def run(
-    source: str,
-    query: str | None,
-    working: bool,
-    curve: bool,
-    as_json: bool,
-    textbook: bool,
-    given: dict[str, Any],
+    source: str, query: str | None, working: bool, curve: bool, as_json: bool, textbook: bool, given: dict[str, Any]
 ) -> None:
     with opened(source, given, textbook) as (data, settings):
         point = None if query is None else parse_point(query, data)

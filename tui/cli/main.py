@@ -21,9 +21,7 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = (*self.commands, "--help", "-h", "--version")
-        return super().parse_args(
-            ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args]
-        )
+        return super().parse_args(ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args])
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -43,14 +41,8 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
         chosen = {setting: value for setting in settings if (value := given.pop(setting)) not in (None, ())}
         import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
 
-    textbook = (
-        "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
-    )
-    flags = (
-        [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)]
-        if settings
-        else []
-    )
+    textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
+    flags = [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)] if settings else []
     hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
 
 

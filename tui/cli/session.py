@@ -47,9 +47,7 @@ def parse_point(text: str, data: Data) -> Floats:
         return np.array([field.parse(part) for field, part in zip(fields, parts, strict=True)])
     values: dict[str, str] = {}
     for part in parts:
-        start = max(
-            (name for name in names if part.startswith(f"{name}=")), key=len, default=part.partition("=")[0]
-        )
+        start = max((name for name in names if part.startswith(f"{name}=")), key=len, default=part.partition("=")[0])
         if "=" in part:
             values[name := names[find_name(start.strip(), names)]] = part[len(start) + 1 :]
         elif values:
@@ -59,9 +57,7 @@ def parse_point(text: str, data: Data) -> Floats:
                 f"--query takes column=value pairs, or one value for each of {listed([each.name for each in fields])}."
             )
     if unnamed := [quoted(field.name) for field in fields if field.name not in values]:
-        output.note(
-            f"The query does not give {listed(unnamed)}: taken for {'a gap' if len(unnamed) == 1 else 'gaps'}."
-        )
+        output.note(f"The query does not give {listed(unnamed)}: taken for {'a gap' if len(unnamed) == 1 else 'gaps'}.")
     return np.array([field.parse(values.get(field.name, "")) for field in fields])
 
 

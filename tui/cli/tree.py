@@ -16,14 +16,7 @@ from tui.cli.session import errors_line, json_value, opened, parse_point
 from tui.text.diagram import Diagram
 from tui.text.lines import STRONG, Line, span, table
 from tui.text.outline import TreeText
-from tui.text.summaries import (
-    importance_lines,
-    leaf_cells,
-    leaf_titles,
-    path_lines,
-    sequence_cells,
-    sequence_titles,
-)
+from tui.text.summaries import importance_lines, leaf_cells, leaf_titles, path_lines, sequence_cells, sequence_titles
 
 _DEEPEST_DRAWN = 30
 _MOST_RULES_IN_JSON = 2_000
@@ -37,9 +30,7 @@ def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
         return Diagram(tree, width).lines()
     if view == "leaves":
         leaves = leaves_of(tree, data.parts.validation.examples)
-        return table(
-            leaf_titles(leaves), [leaf_cells(tree, leaves, place) for place in range(len(leaves.node))], width
-        )
+        return table(leaf_titles(leaves), [leaf_cells(tree, leaves, place) for place in range(len(leaves.node))], width)
     if view == "importance":
         return importance_lines(tree, importances(tree, fitted.training.criterion), width)
     if view == "pruning" and fitted.plan and fitted.plan.links:
@@ -48,9 +39,7 @@ def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
     if view == "pruning" and fitted.plan and fitted.plan.losses:
         losses = fitted.plan.losses
         steps = zip(
-            fitted.plan.cuts.tolist(),
-            losses.as_error(losses.after_cuts(fitted.plan.cuts))[1:].tolist(),
-            strict=True,
+            fitted.plan.cuts.tolist(), losses.as_error(losses.after_cuts(fitted.plan.cuts))[1:].tolist(), strict=True
         )
         rows = [[span(f"{error:.4f}"), span(rule(losses.tree, node))] for node, error in steps]
         return table([">error after", "cut at"], rows, width)
@@ -60,9 +49,7 @@ def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
 def _query_json(tree: Tree, point: Floats) -> dict[str, Any]:
     path, classes = path_of(tree, point), tree.schema.classes
     shares = (
-        dict(zip(classes, tree.probabilities(np.array(path.nodes[-1:]))[0].tolist(), strict=True))
-        if classes
-        else None
+        dict(zip(classes, tree.probabilities(np.array(path.nodes[-1:]))[0].tolist(), strict=True)) if classes else None
     )
     return {
         "prediction": json_value(tree.schema.target, tree.prediction[path.nodes[-1]]),
@@ -78,15 +65,8 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
     sequence = None
     if plan and (links := plan.links):
         scale = tree.unit * tree.unit
-        errors_across = (
-            (plan.validated.error * scale).tolist() if plan.validated else [None] * len(links.alpha)
-        )
-        columns = (
-            (links.alpha * scale).tolist(),
-            links.leaves.tolist(),
-            (links.error * scale).tolist(),
-            errors_across,
-        )
+        errors_across = (plan.validated.error * scale).tolist() if plan.validated else [None] * len(links.alpha)
+        columns = ((links.alpha * scale).tolist(), links.leaves.tolist(), (links.error * scale).tolist(), errors_across)
         sequence = [
             dict(zip(("alpha", "leaves", "train", "cross_validated"), row, strict=True))
             for row in zip(*columns, strict=True)
@@ -104,8 +84,7 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
         "depth": tree.depth,
         "error": errors,
         "criterion": fitted.training.criterion,
-        "pruning": plan
-        and {"method": plan.method, "grown_leaves": fitted.grown_leaves, "sequence": sequence},
+        "pruning": plan and {"method": plan.method, "grown_leaves": fitted.grown_leaves, "sequence": sequence},
         "importance": dict(zip(names, importances(tree, fitted.training.criterion).tolist(), strict=True)),
         "rules": rules or None,
         "notes": fitted.notes,
@@ -113,12 +92,7 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
 
 
 def run(
-    source: str,
-    show: tuple[str, ...],
-    query: str | None,
-    as_json: bool,
-    textbook: bool,
-    given: dict[str, Any],
+    source: str, show: tuple[str, ...], query: str | None, as_json: bool, textbook: bool, given: dict[str, Any]
 ) -> None:
     with opened(source, given, textbook) as (data, settings):
         parts, point = data.parts, None if query is None else parse_point(query, data)
@@ -126,10 +100,7 @@ def run(
             parts.train.examples, settings.tree, settings.seed, parts.validation.examples, len(data.dataset)
         )
         tree = fitted.tree
-        errors = {
-            name: part.examples.error(tree.predict(part.examples.table))
-            for name, part in parts.named().items()
-        }
+        errors = {name: part.examples.error(tree.predict(part.examples.table)) for name, part in parts.named().items()}
         if as_json:
             output.print_json(_as_json(fitted, errors) | ({} if point is None else _query_json(tree, point)))
             return
@@ -137,6 +108,4 @@ def run(
         blocks.append([] if point is None else path_lines(tree, point, output.width()))
         summary = span(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, depth {tree.depth}", STRONG)
         lines = [line for block in blocks if block for line in [*block, []]]
-        output.print_lines(
-            [*lines, summary, errors_line(tree.schema, errors, data), *map(span, fitted.notes)]
-        )
+        output.print_lines([*lines, summary, errors_line(tree.schema, errors, data), *map(span, fitted.notes)])

@@ -65,9 +65,7 @@ class PaletteDialog(Dialog):
             for each in self.commands
             if all(word in f"{each.binding.tooltip} {each.binding.description}".casefold() for word in words)
         ]
-        self.matches = sorted(
-            found, key=lambda each: not each.binding.tooltip.casefold().startswith(text.casefold())
-        )
+        self.matches = sorted(found, key=lambda each: not each.binding.tooltip.casefold().startswith(text.casefold()))
         rows = [[span(each.keys[0], KEY), span(each.binding.tooltip)] for each in self.matches]
         self.list.fill_table(len(rows), lambda width: table(["", ""], rows, width), 0)
         self.list.empty = "No command here matches."

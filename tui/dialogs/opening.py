@@ -52,35 +52,24 @@ def _entries(folder: str, wanted: str) -> list[Entry]:
     try:
         with os.scandir(os.path.expanduser(folder) or ".") as listing:  # noqa: PTH111
             for each in listing:
-                if wanted in each.name.casefold() and (
-                    wanted.startswith(".") or not each.name.startswith(".")
-                ):
+                if wanted in each.name.casefold() and (wanted.startswith(".") or not each.name.startswith(".")):
                     size = _size(each.stat().st_size) if each.is_file() else ""
                     entries.append(
-                        Entry(each.name + os.sep, "folder")
-                        if each.is_dir()
-                        else Entry(each.name, "file", size)
+                        Entry(each.name + os.sep, "folder") if each.is_dir() else Entry(each.name, "file", size)
                     )
                 if len(entries) >= _MOST_ENTRIES:
                     break
     except (OSError, ValueError):
         pass
     entries.sort(
-        key=lambda each: (
-            not each.name.lower().endswith(_TABLES),
-            each.kind != "folder",
-            each.name.casefold(),
-        )
+        key=lambda each: (not each.name.lower().endswith(_TABLES), each.kind != "folder", each.name.casefold())
     )
     entries += [Entry(os.pardir + os.sep, "folder")] * (wanted in ("", ".", ".."))
     if not folder:
-        entries += [
-            Entry(each.name, "sample", each.teaches) for each in SAMPLES.values() if wanted in each.name
-        ]
+        entries += [Entry(each.name, "sample", each.teaches) for each in SAMPLES.values() if wanted in each.name]
         entries += [Entry(_TYPE, "typed")] * (wanted in _TYPE.casefold())
     return sorted(
-        entries,
-        key=lambda each: (each.name.casefold() != wanted, not each.name.casefold().startswith(wanted)),
+        entries, key=lambda each: (each.name.casefold() != wanted, not each.name.casefold().startswith(wanted))
     )
 
 

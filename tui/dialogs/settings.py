@@ -26,9 +26,7 @@ _ALL = [name for key, group in GROUPS.items() for name in [*names_in(group), *["
 def _as_text(name: str, value: Any) -> str:
     if SETTINGS[name].metadata["values"] is NAMES:
         return "; ".join(value)
-    return (
-        "" if value is None else {True: "on", False: "off"}[value] if isinstance(value, bool) else str(value)
-    )
+    return "" if value is None else {True: "on", False: "off"}[value] if isinstance(value, bool) else str(value)
 
 
 class SettingsForm(Dialog):
@@ -84,9 +82,7 @@ class SettingsForm(Dialog):
             elif text := _as_text(name, value):
                 shown = span(text, PLAIN if value == setting.default else STRONG)
             else:
-                shown = span(
-                    ": ".join(filter(None, [setting.metadata["unset"], self.in_effect(name)])), MUTED
-                )
+                shown = span(": ".join(filter(None, [setting.metadata["unset"], self.in_effect(name)])), MUTED)
             lines.append(fit(span(_SECTIONS.get(name, ""), KEY), 12) + fit(span(label(name)), 18) + shown)
         return [], lines
 
@@ -101,9 +97,7 @@ class SettingsForm(Dialog):
         name = self.names[self.list.cursor]
         choices = [None] * (SETTINGS[name].default is None) + [*SETTINGS[name].metadata["values"].choices]
         if len(choices) > 1:
-            self.change(
-                name, lambda settings: choices[(choices.index(settings.value(name)) + step) % len(choices)]
-            )
+            self.change(name, lambda settings: choices[(choices.index(settings.value(name)) + step) % len(choices)])
 
     def action_reset(self) -> None:
         name = self.names[self.list.cursor]

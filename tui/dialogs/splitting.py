@@ -26,9 +26,7 @@ from tui.widgets.plot import Chart, Mark, Plot, Series
 class _SplitDialog(Dialog):
     WIDTH = 120
 
-    def __init__(
-        self, search: NodeSearch, best: Candidate, take: Callable[[Split], None], *boxes: Box
-    ) -> None:
+    def __init__(self, search: NodeSearch, best: Candidate, take: Callable[[Split], None], *boxes: Box) -> None:
         self.search, self.best, self.take = search, best, take
         self.column = best.split.column
         self.field = search.schema.features[self.column]
@@ -42,9 +40,7 @@ class _SplitDialog(Dialog):
 
         def refuse(error: Exception) -> None:
             self.working.set_title("Working")
-            self.working.clear(str(error)) if isinstance(
-                error, HedgerowError
-            ) else self.hedgerow.report_failure(error)
+            self.working.clear(str(error)) if isinstance(error, HedgerowError) else self.hedgerow.report_failure(error)
 
         self.hedgerow.jobs.view("own split", (self, split.key), lambda: self.search.own(split), show, refuse)
 
@@ -77,22 +73,13 @@ class ThresholdsDialog(_SplitDialog):
     def places(self, room: Region) -> Places:
         if room.width < 100:
             return dict(
-                zip(
-                    (self.plot, self.list, self.working),
-                    stacked(room, None, room.height // 3, 8),
-                    strict=True,
-                )
+                zip((self.plot, self.list, self.working), stacked(room, None, room.height // 3, 8), strict=True)
             )
         top, bottom = stacked(room, None, room.height // 2)
-        return {
-            self.plot: top,
-            **dict(zip((self.list, self.working), beside(bottom, room.width // 2), strict=True)),
-        }
+        return {self.plot: top, **dict(zip((self.list, self.working), beside(bottom, room.width // 2), strict=True))}
 
     def start(self) -> None:
-        self.plot.set_title(
-            f"{TERMS[self.best.criterion].score.capitalize()} by threshold of {self.field.name}"
-        )
+        self.plot.set_title(f"{TERMS[self.best.criterion].score.capitalize()} by threshold of {self.field.name}")
         self.hedgerow.jobs.view("cuts", self, lambda: self.search.cuts(self.column), self._show_cuts)
 
     def _show_cuts(self, cuts: Cuts) -> None:
@@ -172,9 +159,7 @@ class GroupsDialog(_SplitDialog):
         super().__init__(search, best, take, self.list)
 
     def places(self, room: Region) -> Places:
-        return dict(
-            zip((self.list, self.working), stacked(room, None, min(10, room.height // 2)), strict=True)
-        )
+        return dict(zip((self.list, self.working), stacked(room, None, min(10, room.height // 2)), strict=True))
 
     def start(self) -> None:
         self.WIDTH, self.HEIGHT = 92, min(34, len(self.field.categories) + 14)
@@ -187,9 +172,7 @@ class GroupsDialog(_SplitDialog):
         split, target, unit = self.best.split, self.search.schema.target, self.search.training.unit
         self.values = values.tolist()
         first = set(split.groups[0]) if split.branches == 2 else {self.values[0]}
-        self.sides = [
-            int(split.gap_branch != 0 if math.isnan(value) else value not in first) for value in self.values
-        ]
+        self.sides = [int(split.gap_branch != 0 if math.isnan(value) else value not in first) for value in self.values]
 
         def cells(place: int) -> list[Line]:
             name = (
@@ -219,13 +202,10 @@ class GroupsDialog(_SplitDialog):
     def _split(self) -> Split:
         placed = list(zip(self.values, self.sides, strict=True))
         groups = tuple(
-            tuple(int(value) for value, side in placed if side == each and not math.isnan(value))
-            for each in (0, 1)
+            tuple(int(value) for value, side in placed if side == each and not math.isnan(value)) for each in (0, 1)
         )
         return Split(
-            self.column,
-            groups=groups,
-            gap_branch=next((side for value, side in placed if math.isnan(value)), -1),
+            self.column, groups=groups, gap_branch=next((side for value, side in placed if math.isnan(value)), -1)
         )
 
     def action_put(self, side: int) -> None:

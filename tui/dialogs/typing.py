@@ -7,17 +7,14 @@ from tui.dialogs.dialog import Dialog
 from tui.keys import key
 from tui.widgets.bars import KeysBar
 
-_EXAMPLE = "height,weight,kind\n20,4,cat\n55,28,dog\n\nA row on each line, with the target last. Commas, tabs or spaces part the cells."
+_EXAMPLE = "height,weight,kind\n20,4,cat\n55,28,dog\n\nA row on each line, with the target last."
 
 
 class TypeDialog(Dialog, inherit_bindings=False):
     DEFAULT_CSS = """
     TypeDialog TextArea, TypeDialog TextArea:focus { height: 1fr; margin: 1 4; border: round $primary; }
     """
-    BINDINGS = [
-        key("ctrl+d,f2", "read", "Read the table", "read it"),
-        key("escape", "close", "Close", "close"),
-    ]
+    BINDINGS = [key("ctrl+d,f2", "read", "Read the table", "read it"), key("escape", "close", "Close", "close")]
 
     def __init__(self) -> None:
         super().__init__()

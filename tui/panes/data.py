@@ -26,7 +26,7 @@ class DataPane(Pane):
     BINDINGS = [
         key("enter,t", "take", "Make this column the target; in the rows, Enter edits the cell", "target"),
         key("e", "edit", "Edit this cell; the file is not changed", "edit"),
-        key("x", "toggle", "Leave this column out, or bring it back", "leave out"),
+        key("x", "leave_out", "Leave this column out, or bring it back", "leave out"),
         key("n", "switch", "Read this column as numbers, or as categories", "type"),
         key("d", "divide", "Change the division into training, validation and test rows", "divide"),
         key("slash", "filter", "Filter the rows: text, or tests such as Age >= 60 & Sex = male", "filter"),
@@ -53,9 +53,7 @@ class DataPane(Pane):
         wanted = self.columns.count + 3
         if not self.is_wide:
             top, bottom = stacked(
-                room,
-                min(wanted, room.height * 3 // 5 if self.current is self.columns else room.height // 3),
-                None,
+                room, min(wanted, room.height * 3 // 5 if self.current is self.columns else room.height // 3), None
             )
             return {self.columns: top, self.turn(self.grid, self.report): bottom}
         report_width = room.width * 2 // 5
@@ -71,9 +69,7 @@ class DataPane(Pane):
             self.columns.cursor, self._filter, self._sort = dataset.target, "", None
         if self._data is not data:
             self._profiles = [None] * len(dataset.columns)
-            self._sort = (
-                self._sort if self._data and self._data.dataset.raw.names == dataset.raw.names else None
-            )
+            self._sort = self._sort if self._data and self._data.dataset.raw.names == dataset.raw.names else None
         self._data = data
         self.columns.fill(len(dataset.columns), self._paint_columns)
         target = dataset.schema.target
@@ -92,13 +88,9 @@ class DataPane(Pane):
     def _paint_columns(self, rows: range, width: int) -> tuple[Line, list[Line]]:
         dataset = self.state.data.dataset
         regression = dataset.schema.is_regression
-        cells = [
-            [*column_cells(dataset, index), histogram(self._profiles[index], regression)] for index in rows
-        ]
+        cells = [[*column_cells(dataset, index), histogram(self._profiles[index], regression)] for index in rows]
         header, *lines = table(["column", "type", ">gaps", "histogram   "], cells, width - 10)
-        return header, [
-            line + span("  ") + role(dataset, index) for index, line in zip(rows, lines, strict=True)
-        ]
+        return header, [line + span("  ") + role(dataset, index) for index, line in zip(rows, lines, strict=True)]
 
     def _browse(self) -> None:
         parts, wanted, sort = self.state.data.parts, self._filter, self._sort
@@ -106,16 +98,11 @@ class DataPane(Pane):
         def show_rows(rows: Ints) -> None:
             dataset, divided = parts.train.dataset, len(parts.train) < len(parts.train.dataset)
             self.grid.show(
-                dataset,
-                rows,
-                parts.part_of_row if divided else None,
-                "No row matches. Press / to change the filter.",
+                dataset, rows, parts.part_of_row if divided else None, "No row matches. Press / to change the filter."
             )
             title = f"Rows · {len(rows):,}" + f" of {len(dataset):,} where {wanted}" * bool(wanted)
             by = f" · by {dataset.columns[sort[0]].name} {'↓' if sort[1] else '↑'}" if sort else ""
-            notes = span(
-                f"tab: {counted(len(parts.notes), 'note')} on how it was read", NOTE if parts.notes else MUTED
-            )
+            notes = span(f"tab: {counted(len(parts.notes), 'note')} on how it was read", NOTE if parts.notes else MUTED)
             self.grid.set_title(title + by, notes if parts.notes and not self.is_wide else None)
 
         def refused(error: Exception) -> None:
@@ -123,9 +110,7 @@ class DataPane(Pane):
             self.hedgerow.report_failure(error)
             self._browse()
 
-        self.hedgerow.jobs.view(
-            "rows", (parts, wanted, sort), lambda: browse(parts, wanted, sort), show_rows, refused
-        )
+        self.hedgerow.jobs.view("rows", (parts, wanted, sort), lambda: browse(parts, wanted, sort), show_rows, refused)
 
     def _column_moved(self) -> None:
         self.grid.column = self.columns.cursor
@@ -147,7 +132,7 @@ class DataPane(Pane):
             lambda workspace: workspace.set_target(column)
         )
 
-    def action_toggle(self) -> None:  # type: ignore[override]
+    def action_leave_out(self) -> None:
         column = self._column
         self.hedgerow.do(lambda workspace: workspace.toggle_column(column))
 
@@ -169,9 +154,7 @@ class DataPane(Pane):
         def order(levels: str) -> None:
             self.hedgerow.do(lambda workspace: workspace.order_categories(column, levels.strip()))
 
-        self.hedgerow.edit(
-            Editor(",".join(field.categories), order, prompt="Lowest first (empty for no order)")
-        )
+        self.hedgerow.edit(Editor(",".join(field.categories), order, prompt="Lowest first (empty for no order)"))
 
     async def action_divide(self) -> None:
         from tui.dialogs.settings import SettingsDialog

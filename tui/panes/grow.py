@@ -9,7 +9,7 @@ from engine.state import State
 from engine.tree.candidates import Candidate, NodeSearch
 from engine.tree.explaining import majority_tie, rule, stop_words
 from engine.tree.growing import Stop
-from engine.tree.working import TERMS
+from engine.tree.working import TERMS, working
 from engine.wording import counted, fixed
 from engine.workspace import Workspace
 from tui.keys import key
@@ -62,15 +62,18 @@ class GrowPane(TreePane):
     def places(self, room: Region) -> Places:
         view, wanted = self.turn(*self.views), len(self.state.data.dataset.features) + 3
         if not self.is_wide:
-            listed = min(max(wanted, 4), room.height * 2 // 7)
-            top, middle, bottom = stacked(room, None, listed, room.height * 2 // 5)
+            nodes = len(self.shown.tree) if self.shown and view is self.outline else room.height
+            tree_height = min(max(nodes + 2, 4), room.height * 3 // 7)
+            top, middle, bottom = stacked(
+                room, tree_height, min(max(wanted, 4), (room.height - tree_height) // 2), None
+            )
             return {view: top, self.candidates: middle, self.turn(self.working, self.curve): bottom}
         if view in (self.diagram, self.leaves) or self._compare:
             top, bottom = stacked(room, None, room.height * 2 // 5)
             left, right = beside(bottom, room.width * (3 if self._compare else 2) // 5 + 4)
             return {view: top, self.candidates: left, self.turn(self.working, self.curve): right}
         left, right = beside(room, room.width - min(max(room.width * 9 // 20, 52), 76))
-        tree, curve = stacked(left, None, min(max(room.height // 3, 7), 16))
+        tree, curve = stacked(left, None, min(max(room.height * 2 // 5, 7), 18))
         candidates, working = stacked(right, min(max(wanted, 6), room.height // 2), None)
         return {view: tree, self.curve: curve, self.candidates: candidates, self.working: working}
 
@@ -90,9 +93,7 @@ class GrowPane(TreePane):
                 "summary",
                 (view, state),
                 lambda: state.importances,
-                lambda shares: self.importance.write(
-                    lambda width: importance_lines(state.tree, shares, width)
-                ),
+                lambda shares: self.importance.write(lambda width: importance_lines(state.tree, shares, width)),
             )
         self.diagram.set_title("Diagram", errors_line(state))
 
@@ -105,9 +106,7 @@ class GrowPane(TreePane):
         def search() -> Offer:
             state.data.dataset.require_features()
             found = state.search(node)
-            return Offer(
-                found, found.candidates, extra_columns(found, found.candidates, compare), found.impurity
-            )
+            return Offer(found, found.candidates, extra_columns(found, found.candidates, compare), found.impurity)
 
         token = (state.training, int(state.tree.fingerprints[node]), compare)
         if self.hedgerow.jobs.view("candidates", token, search, self._show_offer):
@@ -137,10 +136,7 @@ class GrowPane(TreePane):
             return header, lines
 
         self.candidates.fill(
-            len(candidates),
-            paint,
-            (used or 0) if cursor is None else cursor,
-            "No column separates these rows.",
+            len(candidates), paint, (used or 0) if cursor is None else cursor, "No column separates these rows."
         )
         self.show_stop()
 
@@ -160,24 +156,18 @@ class GrowPane(TreePane):
         def lines(width: int) -> list[Line]:
             said = [line for note in notes for line in wrapped(note, width, NOTE)]
             steps = working_lines(candidate, width) if candidate and stop != Stop.PURE else []
-            return [
-                *steps,
-                *said,
-                *([[], *wrapped(f"Here: {rule(tree, node)}", width, MUTED, "  ")] if node else []),
-            ]
+            return [*steps, *said, *([[], *wrapped(f"Here: {rule(tree, node)}", width, MUTED, "  ")] if node else [])]
 
         self.working.set_title(
             f"Working · {candidate_words(candidate)}" if candidate and stop != Stop.PURE else "Working",
-            None if self.is_wide else span("tab: curve", MUTED),
+            span(working(candidate)[-1]) if candidate and not self.is_wide and self.working.size.height < 7 else None,
         )
         self.working.write(lines)
 
     def enter(self) -> None:
         super().enter()
         if self.state.last_grown is None:
-            self.hedgerow.main.say(
-                "Space takes the best split. Tab to the candidates and Enter takes your own choice."
-            )
+            self.hedgerow.main.say("Space takes the best split. Or Tab to a candidate, and take it with Enter.")
 
     def _highlighted(self) -> tuple[Offer, Candidate]:
         if self.offer is None or not self.offer.candidates:
@@ -197,11 +187,7 @@ class GrowPane(TreePane):
         from tui.dialogs.splitting import GroupsDialog, ThresholdsDialog
 
         offer, candidate = self._highlighted()
-        dialog = (
-            GroupsDialog
-            if offer.search.schema.features[candidate.split.column].is_nominal
-            else ThresholdsDialog
-        )
+        dialog = GroupsDialog if offer.search.schema.features[candidate.split.column].is_nominal else ThresholdsDialog
         await self.app.push_screen(
             dialog(
                 offer.search,

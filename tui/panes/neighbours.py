@@ -18,6 +18,7 @@ from tui.text.lines import KEY, MUTED, VALIDATION, Line, span, table
 from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
 from tui.text.outline import error_words
 from tui.text.summaries import path_lines
+from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
 from tui.widgets.plot import Chart, Mark, Plot, Series
 from tui.widgets.point import PointForm
@@ -57,7 +58,7 @@ class NeighboursPane(Pane):
                 self.form: left,
                 self.vote: right,
                 self.list: middle,
-                self.turn(self.answer, self.working, self.curve): bottom,
+                self._companion(): bottom,
             }
         left, right = beside(room, min(max(room.width // 3, 38), 56))
         form, answer = stacked(left, min(max(fields, 10), room.height * 3 // 5), None)
@@ -72,6 +73,12 @@ class NeighboursPane(Pane):
             self.working: bottom,
         }
 
+    def _companion(self) -> Box:
+        """On a small screen: the working beside the neighbours, and otherwise the tree's answer."""
+        if self.current in (self.working, self.curve):
+            return self.current
+        return self.working if self.current is self.list else self.answer
+
     def show(self) -> None:
         state = self.state
         fields = state.data.dataset.schema.features
@@ -85,9 +92,7 @@ class NeighboursPane(Pane):
 
         def fit() -> tuple[FittedKnn, np.ndarray | None]:
             _ = state.tree.routes, state.tree.prediction
-            return state.knn, typical_point(
-                state.train.table, [each.is_coded for each in fields]
-            ) if is_new else None
+            return state.knn, typical_point(state.train.table, [each.is_coded for each in fields]) if is_new else None
 
         if self.hedgerow.jobs.view("knn", state, fit, lambda made: self._fitted(state, *made)):
             self.verdict = None
@@ -101,9 +106,7 @@ class NeighboursPane(Pane):
         self._ready = state
         if typical is not None:
             self.form.show(
-                self.form.fields,
-                np.where(np.isnan(self.form.point), typical, self.form.point),
-                state.knn_without,
+                self.form.fields, np.where(np.isnan(self.form.point), typical, self.form.point), state.knn_without
             )
         if fitted.notes:
             self.hedgerow.main.say(" ".join(fitted.notes))
@@ -118,9 +121,7 @@ class NeighboursPane(Pane):
         k, regression = fitted.model.k, fitted.model.train.schema.is_regression
         self.curve.set_title(
             "Leave-one-out error by k",
-            None
-            if validation is None
-            else span(f"validation {error_words(regression, validation)}", VALIDATION),
+            None if validation is None else span(f"validation {error_words(regression, validation)}", VALIDATION),
         )
         if curve is None:
             self.curve.show("One row has no other to be compared with.")
@@ -128,14 +129,7 @@ class NeighboursPane(Pane):
         marks = [Mark(k, float(curve.errors[k - 1]), "●", KEY)] if k <= len(curve.errors) else []
         series = Series(np.arange(1.0, len(curve.errors) + 1), curve.errors, VALIDATION)
         self.curve.show(
-            Chart(
-                [series],
-                marks,
-                lambda each: f"{each:.0f}",
-                show_error(regression),
-                counts=True,
-                from_zero=False,
-            )
+            Chart([series], marks, lambda each: f"{each:.0f}", show_error(regression), counts=True, from_zero=False)
         )
 
     def _set_origin(self, origin: str, actual: Line) -> None:
@@ -177,9 +171,7 @@ class NeighboursPane(Pane):
     def _show_working(self) -> None:
         if verdict := self.verdict:
             neighbour = verdict.neighbours[self.list.cursor]
-            self.working.set_title(
-                f"Working · distance to row {verdict.model.train.position(neighbour.row) + 1:,}"
-            )
+            self.working.set_title(f"Working · distance to row {verdict.model.train.position(neighbour.row) + 1:,}")
             self.working.write(lambda width: distance_lines(verdict, neighbour, width))
 
     def _take_row(self, part: Part, row: int, origin: str, hidden: bool = False) -> None:
@@ -218,10 +210,7 @@ class NeighboursPane(Pane):
                 raise HedgerowError(f"A row is a number from 1 to {count:,}.")
             place = int(parts.part_of_row[int(digits) - 1])
             self._take_row(
-                parts.train,
-                int(digits) - 1,
-                ("training row", "validation row", "test row", "row")[place],
-                place == 2,
+                parts.train, int(digits) - 1, ("training row", "validation row", "test row", "row")[place], place == 2
             )
 
         self.hedgerow.edit(Editor("", take, prompt=f"Row, from 1 to {count:,}"))

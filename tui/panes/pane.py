@@ -78,18 +78,14 @@ class Boxes(InApp, Widget):
     def make_current(self, box: Box) -> None:
         self._recent = [box, *(each for each in self._recent if each is not box)]
         for each in self.boxes:
-            if each.is_current != (each is box):
+            if each.has_keys != (each is box):
                 each.set_class(each is box, "current")
                 each.repaint()
         self.place_boxes()
         self.screen.set_focus(box, scroll_visible=False)
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        if (
-            isinstance(event.widget, Box)
-            and event.widget is self.screen.focused
-            and event.widget is not self.current
-        ):
+        if isinstance(event.widget, Box) and event.widget is self.screen.focused and event.widget is not self.current:
             self.make_current(event.widget)
 
     def tab_order(self) -> list[Box]:
@@ -126,7 +122,7 @@ class Pane(Boxes):
 
         def tick() -> None:
             if not self.hedgerow.jobs.unfinished:
-                self.hedgerow.do(step, lambda change: None if change.made else self.stop_playing() and None)
+                self.hedgerow.do(step, lambda change: change.made or self.stop_playing())
 
         if self.stop_playing():
             self.hedgerow.main.say("Paused.")

@@ -24,12 +24,7 @@ _METHODS = ("reduced-error", "cost-complexity", "pessimistic")
 class PrunePane(TreePane):
     TITLE, SETTINGS = "Prune", "prune"
     BINDINGS = [
-        key(
-            "v",
-            "set_aside",
-            "Set a fifth of the rows aside for validation, and replay the tree",
-            "set rows aside",
-        ),
+        key("v", "set_aside", "Set a fifth of the rows aside for validation, and replay the tree", "set rows aside"),
         key("space", "step", "Make the method's next cut", "step"),
         key("enter,x", "take", "Make the highlighted cut", "cut"),
         key("a", "finish", "Prune to the end", "finish"),
@@ -91,7 +86,7 @@ class PrunePane(TreePane):
 
             def plan() -> tuple[Plan, Removals | None]:
                 _ = state.planned_cuts
-                return state.plan, state.plan.losses and removals(state.plan.losses)
+                return state.plan, removals(state.plan.losses) if state.plan.losses else None
 
             self.hedgerow.jobs.view("plan", object(), plan, lambda made: self._show_plan(state, *made))
             return
@@ -104,8 +99,7 @@ class PrunePane(TreePane):
         upcoming = int(state.planned_cuts[0]) if len(state.planned_cuts) else -1
         left = counted(len(state.planned_cuts), "cut") + " to go" if upcoming >= 0 else "finished"
         self.table.set_title(
-            f"{plan.method.capitalize()} · {left}",
-            span(plan.description.removeprefix("cost-complexity at "), MUTED),
+            f"{plan.method.capitalize()} · {left}", span(plan.description.removeprefix("cost-complexity at "), MUTED)
         )
 
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
@@ -122,9 +116,7 @@ class PrunePane(TreePane):
         elif plan.links is not None:
             smaller = np.flatnonzero(plan.links.leaves < state.tree.leaf_count)
             self.table.fill(
-                len(plan.links.alpha),
-                paint,
-                plan.chosen if upcoming >= 0 or not len(smaller) else int(smaller[0]),
+                len(plan.links.alpha), paint, plan.chosen if upcoming >= 0 or not len(smaller) else int(smaller[0])
             )
         self._table_moved() if self.current is self.table else self.show_node()
 
@@ -153,9 +145,7 @@ class PrunePane(TreePane):
 
         def show_preview(made: Preview) -> None:
             self.preview.set_title("Preview", None if self.is_wide else span("tab: curve", MUTED))
-            self.preview.write(
-                lambda width: change_lines(state, made, None if from_sequence else node, width)
-            )
+            self.preview.write(lambda width: change_lines(state, made, None if from_sequence else node, width))
             self.outline.show(tree, self.node, self.remark, made.doomed)
 
         self.hedgerow.jobs.view(
@@ -207,18 +197,11 @@ def _sequence_chart(state: State, plan: Plan, place: int) -> Chart:
             errors[validated.best]
             + state.settings.tree.standard_errors * validated.standard_error[validated.best] * scale
         )
-        series += [
-            Series(leaves, np.full(len(leaves), allowed), FAINT, True),
-            Series(leaves, errors, VALIDATION),
-        ]
+        series += [Series(leaves, np.full(len(leaves), allowed), FAINT, True), Series(leaves, errors, VALIDATION)]
     marks = [
         Mark(leaves[plan.chosen], errors[plan.chosen], "◆", KEY),
         Mark(leaves[place], errors[place], "●", VALIDATION),
     ]
     return Chart(
-        series,
-        marks,
-        lambda count: f"{count:,.0f}",
-        show_error(state.grown.schema.is_regression),
-        counts=True,
+        series, marks, lambda count: f"{count:,.0f}", show_error(state.grown.schema.is_regression), counts=True
     )

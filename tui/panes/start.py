@@ -39,9 +39,7 @@ class StartPane(Pane):
         sample = SAMPLES.get(self._names[self.choices.cursor])
 
         def lines(width: int) -> list[Line]:
-            credit = (
-                sample.credit if sample else "Your data stays on this machine, and the file is never changed."
-            )
+            credit = sample.credit if sample else "Your data stays on this machine, and the file is never changed."
             return [
                 *wrapped("Enter opens it. Then 2 grows a tree, 3 prunes it and 4 finds neighbours.", width),
                 *wrapped(credit, width, MUTED),

@@ -47,20 +47,14 @@ def error_chart(state: State) -> Chart:
             marks.append(Mark(float(pruning.leaves[-1]), float(getattr(pruning, name)[-1]), glyph, style))
     ordered = series[::2] + series[1::2] * bool(len(state.cuts))
     return Chart(
-        ordered,
-        marks,
-        lambda leaves: f"{leaves:,.0f}",
-        show_error(state.tree.schema.is_regression),
-        counts=True,
+        ordered, marks, lambda leaves: f"{leaves:,.0f}", show_error(state.tree.schema.is_regression), counts=True
     )
 
 
 def errors_line(state: State) -> Line:
     regression, (train, validation) = state.tree.schema.is_regression, state.errors
     what = "weighted " * (state.training.examples.weights is not None) + ("MSE" if regression else "error")
-    held_out = (
-        [] if validation is None else span(f"● validation {error_words(regression, validation)}", VALIDATION)
-    )
+    held_out = [] if validation is None else span(f"● validation {error_words(regression, validation)}", VALIDATION)
     return joined([span(what, MUTED), span(f"○ train {error_words(regression, train)}", TRAIN), held_out])
 
 
@@ -85,19 +79,10 @@ class TreePane(Pane):
         state = self.state
 
         def prepare() -> State:
-            _ = (
-                state.tree.fingerprints,
-                state.tree.names,
-                state.tree.routes,
-                state.tree.prediction,
-                state.errors,
-            )
+            _ = (state.tree.fingerprints, state.tree.names, state.tree.routes, state.tree.prediction, state.errors)
             return state
 
-        if (
-            not self.hedgerow.jobs.view("tree", (self, state), prepare, self._show_tree)
-            and self.shown is state
-        ):
+        if not self.hedgerow.jobs.view("tree", (self, state), prepare, self._show_tree) and self.shown is state:
             self._show_tree(state)
 
     def _show_tree(self, state: State) -> None:
@@ -141,9 +126,7 @@ class TreePane(Pane):
         if int(self.shown.tree.names[node]) in self.shown.locks:
             return span("locked", NOTE)
         stop = self.stop_at(node)
-        return (
-            span("next", KEY) if node == self._next else [] if stop is None else span(_STOP_TAGS[stop], MUTED)
-        )
+        return span("next", KEY) if node == self._next else [] if stop is None else span(_STOP_TAGS[stop], MUTED)
 
     def show_tree(self, state: State) -> None:
         raise NotImplementedError

@@ -29,8 +29,7 @@ def extra_columns(search: NodeSearch, candidates: Sequence[Candidate], compare: 
     """The other criteria's scores if asked for, and p-values with them or when a significance test is on."""
     scores = [search.other_scores(each) for each in candidates] if compare else []
     columns = {
-        _SHORT_NAMES.get(name, name): [fixed(each[name]) for each in scores]
-        for name in (scores[0] if scores else ())
+        _SHORT_NAMES.get(name, name): [fixed(each[name]) for each in scores] for name in (scores[0] if scores else ())
     }
     if compare or search.training.settings.significance is not None:
         columns["p"] = [p_words(search.p_value(each)) for each in candidates]
@@ -63,9 +62,7 @@ def candidates_table(
             ]
         )
     return table(
-        ["split", f">{terms.score}", " " * bar, *(f">{title}" for title in extra or [terms.remaining]), ""],
-        rows,
-        width,
+        ["split", f">{terms.score}", " " * bar, *(f">{title}" for title in extra or [terms.remaining]), ""], rows, width
     )
 
 
@@ -98,9 +95,7 @@ def working_lines(candidate: Candidate, width: int) -> list[Line]:
         for node in range(1, min(len(stump), _MOST_BRANCHES + 1))
     ]
     size = "rows" if np.array_equal(stump.weight, stump.nodes.rows) else "weight"
-    lines = table(
-        ["branch", "", ">mean" if regression else "classes", f">{size}", f">{terms.impurity}"], rows, width
-    )
+    lines = table(["branch", "", ">mean" if regression else "classes", f">{size}", f">{terms.impurity}"], rows, width)
     if len(stump) > _MOST_BRANCHES + 1:
         lines.append(span(f"and {brief(len(stump) - 1 - _MOST_BRANCHES)} more branches", MUTED))
     *steps, result = working(candidate)

@@ -43,9 +43,7 @@ class Look:
 def class_style(label: int) -> Style:
     if label < len(_COLOURS):
         return Style(color=_COLOURS[label])
-    return Style(
-        color=Color.from_rgb(*(255 * part for part in colorsys.hls_to_rgb(label * 0.382 % 1, 0.55, 0.5)))
-    )
+    return Style(color=Color.from_rgb(*(255 * part for part in colorsys.hls_to_rgb(label * 0.382 % 1, 0.55, 0.5))))
 
 
 def glyph(label: int) -> str:
@@ -60,9 +58,7 @@ def ramp_style(fraction: float) -> Style:
 @cache
 def _ramp_step(step: int) -> Style:
     low, share = min(step // 8, 2), (step - min(step // 8, 2) * 8) / 8
-    return Style(
-        color=Color.from_rgb(*(a + (b - a) * share for a, b in zip(_RAMP[low], _RAMP[low + 1], strict=True)))
-    )
+    return Style(color=Color.from_rgb(*(a + (b - a) * share for a, b in zip(_RAMP[low], _RAMP[low + 1], strict=True))))
 
 
 def label_line(target: "Field", value: float) -> Line:
@@ -76,15 +72,13 @@ def label_line(target: "Field", value: float) -> Line:
 
 def class_bar(counts: Sequence[float], width: int) -> Line:
     """Shares of the width. A bar looks pure only if it is."""
-    present = sorted(
-        (label for label, count in enumerate(counts) if count > 0), key=lambda label: -counts[label]
-    )[:width]
+    present = sorted((label for label, count in enumerate(counts) if count > 0), key=lambda label: -counts[label])[
+        :width
+    ]
     if not present:
         return span("·" * width, FAINT)
     total = sum(counts[label] for label in present)
-    cells = {
-        label: max(int(counts[label] / total * width), int(place < 2)) for place, label in enumerate(present)
-    }
+    cells = {label: max(int(counts[label] / total * width), int(place < 2)) for place, label in enumerate(present)}
     while (excess := sum(cells.values()) - width) < 0:
         cells[max(cells, key=lambda label: counts[label] / total * width - cells[label])] += 1
     cells[present[0]] -= excess
@@ -98,11 +92,7 @@ def class_bar(counts: Sequence[float], width: int) -> Line:
 def class_counts(target: "Field", counts: Sequence[float], named: bool = True, most: int = 3) -> Line:
     """The largest classes that are present, in the order of their labels."""
     present = [label for label, count in enumerate(counts) if count > 0]
-    shown = (
-        present
-        if len(present) <= most
-        else sorted(sorted(present, key=lambda label: -counts[label])[: most - 1])
-    )
+    shown = present if len(present) <= most else sorted(sorted(present, key=lambda label: -counts[label])[: most - 1])
     # Beside a label that is itself a number, "5 0" would be a riddle.
     label_first = named and any(category[:1].isdigit() for category in target.categories[:20])
     parts = [
@@ -126,9 +116,8 @@ def amount(weight: float) -> str:
 
 
 def level_bar(fraction: float, width: int, style: Style = ACCENT) -> Line:
+    fraction = float(fraction)
     eighths = round(min(max(fraction, 0.0), 1.0) * width * 8) if fraction == fraction else 0
     if Look.coloured:
-        return [
-            Segment("━" * (eighths // 8) + "╸" * (eighths % 8 >= 4 or (eighths < 8 and fraction > 0)), style)
-        ]
+        return [Segment("━" * (eighths // 8) + "╸" * (eighths % 8 >= 4 or (eighths < 8 and fraction > 0)), style)]
     return [Segment("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip(), PLAIN)]

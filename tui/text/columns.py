@@ -18,8 +18,7 @@ def histogram(profile: Profile | None, regression: bool) -> Line:
     for rows, leader in zip(profile.rows.tolist(), profile.leader.tolist(), strict=True):
         height = _HEIGHTS[max(round(rows / profile.rows.max() * 7), rows > 0)] * profile.cells_a_bin
         line += span(
-            height,
-            PLAIN if not Look.coloured else ramp_style(leader) if regression else class_style(int(leader)),
+            height, PLAIN if not Look.coloured else ramp_style(leader) if regression else class_style(int(leader))
         )
     return line
 
@@ -57,29 +56,21 @@ def column_cells(dataset: Dataset, index: int) -> list[Line]:
     ]
 
 
-def division_words(data: Data) -> str:
-    parts = data.parts
-    if not len(parts.validation) and not len(parts.test):
-        return f"all {counted(len(parts.train), 'row')} train"
-    named = parts.named().items()
-    return " · ".join(
-        f"{len(part):,} {name}" + (f" from {part.dataset.name}" if part.dataset is not data.dataset else "")
-        for name, part in named
+def division_words(data: Data) -> dict[str, str]:
+    return {
+        name: counted(len(part), "row") + f" from {part.dataset.name}" * (part.dataset is not data.dataset)
+        for name, part in data.parts.named().items()
         if len(part)
-    )
+    }
 
 
 def report_lines(data: Data, width: int) -> list[Line]:
     sample, lines = data.source.sample, []
-    facts = {"rows": division_words(data), **data.dataset.guesses}
+    facts = {**division_words(data), **data.dataset.guesses}
     if sample:
         lines += [*wrapped(f"{sample.teaches}.", width), *wrapped(sample.credit, width, MUTED), []]
     for name, value in facts.items():
         for place, line in enumerate(wrapped(value, width - 11)):
             lines.append(fit(span("" if place else name, MUTED), 11) + line)
     notes = [*data.parts.notes, *["Cells were edited here; the file is unchanged."] * data.edited]
-    return (
-        lines
-        + [[]] * bool(notes)
-        + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]
-    )
+    return lines + [[]] * bool(notes) + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]

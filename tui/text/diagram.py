@@ -39,17 +39,8 @@ class Diagram:
             name = tree.schema.features[tree.nodes.column[tree.links.parent[node]]].name
             answer = answer.removeprefix(f"{name} = ").removeprefix(f"{name} ")
         column = [] if tree.is_leaf[node] else span(f"{tree.schema.features[tree.nodes.column[node]].name}?")
-        bar = (
-            self.text.prediction(node)
-            if tree.schema.is_regression and column
-            else self.text.bar(node, min(room, 10))
-        )
-        card = [
-            span(answer, MUTED),
-            bar,
-            self.text.counts(node, named=False),
-            column or self.text.prediction(node),
-        ]
+        bar = self.text.prediction(node) if tree.schema.is_regression and column else self.text.bar(node, min(room, 10))
+        card = [span(answer, MUTED), bar, self.text.counts(node, named=False), column or self.text.prediction(node)]
         card = [fit(line, room) if width_of(line) > room else line for line in card]
         return [*card[:3], restyled(card[3], selected)] if selected else card
 
@@ -62,24 +53,16 @@ class Diagram:
     def lines(self, selected: int | None = None) -> list[Line]:
         if not self.fits:
             return wrapped(
-                f"A diagram holds up to {MOST_LEAVES} leaves, and this tree has {self.tree.leaf_count:,}.",
-                40,
-                MUTED,
+                f"A diagram holds up to {MOST_LEAVES} leaves, and this tree has {self.tree.leaf_count:,}.", 40, MUTED
             )
         lines: list[Line] = []
         for depth in range(self.tree.depth + 1):
             nodes = self.level(depth)
-            cards = [
-                self._card(node, Style(reverse=True, bold=True) if node == selected else None)
-                for node in nodes
-            ]
+            cards = [self._card(node, Style(reverse=True, bold=True) if node == selected else None) for node in nodes]
             for row in zip(*cards, strict=True):
                 lines.append(
                     _placed(
-                        [
-                            (self.centre[node] - width_of(line) // 2, line)
-                            for node, line in zip(nodes, row, strict=True)
-                        ]
+                        [(self.centre[node] - width_of(line) // 2, line) for node, line in zip(nodes, row, strict=True)]
                     )
                 )
             lines.append(_placed([self._connector(node) for node in nodes if not self.tree.is_leaf[node]]))

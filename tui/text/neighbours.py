@@ -18,9 +18,7 @@ def vote_lines(verdict: Verdict, width: int) -> list[Line]:
                 label_line(target, label),
                 level_bar(float(verdict.shares[label]), min(16, max(4, width - 28)), class_style(label)),
                 span(
-                    fixed(verdict.votes[label])
-                    if model.weights == "distance"
-                    else amount(round(verdict.votes[label]))
+                    fixed(verdict.votes[label]) if model.weights == "distance" else amount(round(verdict.votes[label]))
                 ),
                 span(percent(float(verdict.shares[label])), MUTED),
             ]
@@ -61,8 +59,7 @@ def neighbour_cells(verdict: Verdict, neighbour: Neighbour, columns: range) -> l
         span(" ") + label_line(train.schema.target, float(train.targets[neighbour.row])),
         *(
             span(
-                fields[column].show(values[column]) or "·",
-                MUTED if values[column] == verdict.point[column] else PLAIN,
+                fields[column].show(values[column]) or "·", MUTED if values[column] == verdict.point[column] else PLAIN
             )
             for column in columns
         ),
@@ -73,9 +70,7 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
     model, space = verdict.model, verdict.model.space
     terms, values = distance_terms(model, verdict.point, neighbour.row), model.train.table[neighbour.row]
     power = brief(space.ruler.power)
-    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(
-        space.metric, ""
-    )
+    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(space.metric, "")
     rows = [
         [
             span(field.name),
@@ -87,9 +82,7 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
             span(percent(terms[column].share), MUTED),
             level_bar(terms[column].share, 8) if width >= 76 else [],
         ]
-        for column, field in sorted(
-            enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share
-        )
+        for column, field in sorted(enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share)
     ]
     total = fixed(sum(each.term for each in terms))
     formula = {
@@ -109,7 +102,4 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
         ">share",
         "",
     ]
-    return [
-        *wrapped(f"distance = {formula} = {fixed(neighbour.distance)}", width, STRONG),
-        *table(titles, rows, width),
-    ]
+    return [*wrapped(f"distance = {formula} = {fixed(neighbour.distance)}", width, STRONG), *table(titles, rows, width)]

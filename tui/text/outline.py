@@ -6,7 +6,7 @@ from functools import cached_property
 from engine.tree.explaining import branch_words, prediction_words
 from engine.tree.model import Tree
 from engine.wording import counted, fixed, percent
-from tui.text.classes import class_bar, class_counts, label_line, level_bar, ramp_style
+from tui.text.classes import class_bar, class_counts, class_style, glyph, label_line, level_bar, ramp_style
 from tui.text.lines import FAINT, MUTED, PLAIN, STRONG, Line, span
 
 
@@ -53,10 +53,13 @@ class TreeText:
             return span(prediction_words(self.tree, node), STRONG if self.tree.is_leaf[node] else MUTED)
         return label_line(self.target, float(self.tree.prediction[node]))
 
-    def verdict(self, node: int) -> Line:
+    def verdict(self, node: int, named: bool = True) -> Line:
         """What a leaf predicts; for regression, any node's mean."""
         if not self.tree.is_leaf[node]:
             return span("  ") + self.prediction(node) if self.tree.schema.is_regression else []
+        if not named and self.target.is_coded:
+            label = int(self.tree.prediction[node])
+            return span("→ ", FAINT) + span(glyph(label), class_style(label))
         tied = not self.tree.schema.is_regression and self.tree.majorities[node].sum() > 1
         return span("→ ", FAINT) + self.prediction(node) + span(" (tie)" * int(tied), MUTED)
 

@@ -16,13 +16,7 @@ from tui.text.outline import TreeText, error_words
 
 
 def leaf_titles(leaves: Leaves) -> list[str]:
-    return [
-        "predicts",
-        ">rows",
-        ">error",
-        *[">valid.", ">error"] * bool(leaves.validation_rows.any()),
-        "rule",
-    ]
+    return ["predicts", ">rows", ">error", *[">valid.", ">error"] * bool(leaves.validation_rows.any()), "rule"]
 
 
 def leaf_cells(tree: Tree, leaves: Leaves, place: int) -> list[Line]:
@@ -34,9 +28,7 @@ def leaf_cells(tree: Tree, leaves: Leaves, place: int) -> list[Line]:
 
     node = int(leaves.node[place])
     held_out = (
-        pair(leaves.validation_rows[place], leaves.validation_error[place])
-        if leaves.validation_rows.any()
-        else []
+        pair(leaves.validation_rows[place], leaves.validation_error[place]) if leaves.validation_rows.any() else []
     )
     return [
         TreeText(tree).prediction(node),
@@ -71,11 +63,7 @@ def sequence_cells(tree: Tree, plan: Plan, place: int, leaves_now: int = 0) -> l
     def error(values: Floats) -> str:
         return error_words(tree.schema.is_regression, float(values[place]) * scale)
 
-    across = (
-        [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)]
-        if validated
-        else []
-    )
+    across = [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)] if validated else []
     marks = [
         span("now", STRONG) * int(links.leaves[place] == leaves_now),
         span("chosen", KEY) if place == plan.chosen else [],
@@ -98,13 +86,10 @@ def path_lines(tree: Tree, point: Floats, width: int) -> list[Line]:
         shares = tree.probabilities(np.array([end]))[0]
         likeliest = [label for label in np.argsort(-shares, kind="stable")[:3].tolist() if shares[label]]
         lines.append(
-            joined(
-                label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest
-            )
+            joined(label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest)
         )
     steps = [
-        [span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)]
-        for node in path.nodes
+        [span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)] for node in path.nodes
     ]
     return [
         *lines,

@@ -41,13 +41,9 @@ class TopBar(Drawn):
         long = span(" · ".join(f"{len(part):,} {name}" for name, part in parts), MUTED)
         short = span("/".join(str(len(part)) for part in data.parts.named().values()), MUTED)
         named = span(f"{data.source.name} ") + target
-        options = [
-            joined([what, mode, rows]) for what, rows in ((named, long), (named, short), (target, short))
-        ]
+        options = [joined([what, mode, rows]) for what, rows in ((named, long), (named, short), (target, short))]
         fallback = fit(target, max(room - width_of(short) - 1, 0)) + span(" ") + short
-        return tabs + fit(
-            next((each for each in options if width_of(each) <= room), fallback), room + 1, right=True
-        )
+        return tabs + fit(next((each for each in options if width_of(each) <= room), fallback), room + 1, right=True)
 
     async def on_click(self, event: events.Click) -> None:
         edge = 0
@@ -89,9 +85,7 @@ class StatusBar(Drawn):
     def line(self, y: int, width: int) -> Line:
         editor, job = self.hedgerow.editor, self.hedgerow.jobs.slowest()
         if editor and editor.prompt and self.app.screen is self.screen:
-            prompt = fit(
-                span(f"{editor.prompt}: ", KEY), min(width_of(span(editor.prompt)) + 2, width * 2 // 3)
-            )
+            prompt = fit(span(f"{editor.prompt}: ", KEY), min(width_of(span(editor.prompt)) + 2, width * 2 // 3))
             return prompt + editor.line(width - width_of(prompt)) if y == 0 else []
         if job:
             known = not math.isnan(job.fraction)
@@ -136,9 +130,7 @@ class KeysBar(Drawn):
             ]
         else:
             pairs = [
-                (each.keys[0], each.binding.description)
-                for each in live_commands(self.screen)
-                if each.binding.show
+                (each.keys[0], each.binding.description) for each in live_commands(self.screen) if each.binding.show
             ]
         hints = [span(name, KEY if about else NOTE) + span(f" {about}", MUTED) for name, about in pairs]
         while len(hints) > 3 and width_of(joined(hints)) > width:

@@ -74,15 +74,11 @@ class Box(Drawn, can_focus=True):
         if self._titles != (titles := (title, footnote or [])):
             self._titles = titles
             self.border_title = Text(visible(title))
-            self.border_subtitle = Text.assemble(
-                *((segment.text, segment.style or "") for segment in footnote or [])
-            )
+            self.border_subtitle = Text.assemble(*((segment.text, segment.style or "") for segment in footnote or []))
 
     @property
-    def is_current(self) -> bool:
+    def has_keys(self) -> bool:
         return self.has_class("current")
 
     def as_text(self) -> str:
-        return "\n".join(
-            plain(self.line(y, self.size.width)).rstrip() for y in range(self.size.height)
-        ).rstrip()
+        return "\n".join(plain(self.line(y, self.size.width)).rstrip() for y in range(self.size.height)).rstrip()

@@ -10,37 +10,17 @@ from engine.data.dataset import Dataset
 from engine.data.parts import PART_NAMES
 from tui.keys import key
 from tui.text.classes import label_line
-from tui.text.lines import (
-    FAINT,
-    KEY,
-    MUTED,
-    PLAIN,
-    VALIDATION,
-    Heading,
-    Line,
-    restyled,
-    span,
-    table_row,
-    width_of,
-)
+from tui.text.lines import FAINT, KEY, MUTED, PLAIN, VALIDATION, Heading, Line, restyled, span, table_row, width_of
 from tui.widgets.listing import Listing
 
 _WIDEST = 28
 _CELL = Style(underline=True, bold=True)
-_PARTS = {
-    0: span("train", FAINT),
-    1: span("valid.", VALIDATION),
-    2: span("test", MUTED),
-    -1: span("aside", FAINT),
-}
+_PARTS = {0: span("train", FAINT), 1: span("valid.", VALIDATION), 2: span("test", MUTED), -1: span("aside", FAINT)}
 TEST = PART_NAMES.index("test")
 
 
 class Grid(Listing):
-    BINDINGS = [
-        key("left,h", "sideways(-1)", "A column left"),
-        key("right,l", "sideways(1)", "A column right"),
-    ]
+    BINDINGS = [key("left,h", "sideways(-1)", "A column left"), key("right,l", "sideways(1)", "A column right")]
 
     def __init__(self, title: str, moved: Callable[[], object] = lambda: None) -> None:
         super().__init__(title, moved)
@@ -110,11 +90,9 @@ class Grid(Listing):
                     break
         self._first = min(shown)
         for index, (cells, each) in sorted(shown.items()):
-            column, chosen = dataset.columns[index], index == self.column and self.is_current
+            column, chosen = dataset.columns[index], index == self.column and self.has_keys
             headings.append(Heading(column.name, each, column.field.kind == "numeric"))
-            header.append(
-                span(column.name, (KEY if index == dataset.target else MUTED) + (_CELL if chosen else PLAIN))
-            )
+            header.append(span(column.name, (KEY if index == dataset.target else MUTED) + (_CELL if chosen else PLAIN)))
             columns.append(
                 [
                     restyled(cell, _CELL) if chosen and place == self.cursor else cell
@@ -122,9 +100,7 @@ class Grid(Listing):
                 ]
             )
         more = span(" ›" if max(shown) < len(dataset.columns) - 1 else "", KEY)
-        return table_row(headings, header) + more, [
-            table_row(headings, cells) for cells in zip(*columns, strict=True)
-        ]
+        return table_row(headings, header) + more, [table_row(headings, cells) for cells in zip(*columns, strict=True)]
 
     def move_to(self, row: int) -> None:
         super().move_to(row)

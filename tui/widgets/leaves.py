@@ -28,13 +28,7 @@ class LeafTable(Listing):
 
     def show(self, tree: Tree, leaves: Leaves, node: int) -> None:
         self._shown = tree, leaves
-        keys = (
-            leaves.node,
-            -leaves.rows,
-            tree.prediction[leaves.node],
-            -leaves.error,
-            -leaves.validation_error,
-        )
+        keys = (leaves.node, -leaves.rows, tree.prediction[leaves.node], -leaves.error, -leaves.validation_error)
         order = self._order = np.argsort(keys[self._by], kind="stable")
 
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:

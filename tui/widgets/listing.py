@@ -31,9 +31,7 @@ class Listing(Box):
         key("G,end", "jump(-1)", "To the bottom"),
     ]
 
-    def __init__(
-        self, title: str = "", moved: Callable[[], object] = lambda: None, has_header: bool = True
-    ) -> None:
+    def __init__(self, title: str = "", moved: Callable[[], object] = lambda: None, has_header: bool = True) -> None:
         super().__init__(title)
         self.moved, self.has_header = moved, has_header
         self.count, self.cursor, self.top = 0, 0, 0
@@ -87,15 +85,13 @@ class Listing(Box):
         if place >= len(lines):
             return self.finish([], width)
         chosen = rows[place] == self.cursor
-        line = span("▸ " if chosen else "  ", KEY if self.is_current else MUTED) + fit(lines[place], inner)
+        line = span("▸ " if chosen else "  ", KEY if self.has_keys else MUTED) + fit(lines[place], inner)
         return self.finish([*line, self._scrollbar(place)], width, self._cursor_style() if chosen else None)
 
     def _cursor_style(self) -> Style:
         if not Look.coloured:
-            return Style(bold=True, reverse=self.is_current)
-        return Style(
-            bgcolor=self.app.current_theme.variables["cursor" if self.is_current else "cursor-resting"]
-        )
+            return Style(bold=True, reverse=self.has_keys)
+        return Style(bgcolor=self.app.current_theme.variables["cursor" if self.has_keys else "cursor-resting"])
 
     def _scrollbar(self, place: int) -> Segment:
         length = max(1, self.room * self.room // self.count)

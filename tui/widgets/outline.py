@@ -25,15 +25,13 @@ class Outline(Listing):
         self.model: Tree | None = None
         self.remark: Callable[[int], Line] = lambda node: []
         self._doomed = np.zeros(0, bool)
-        self._nodes = np.arange(0)
+        self._in_sight = np.arange(0)
 
     @property
     def node(self) -> int:
-        return int(self._nodes[self.cursor]) if self.count else 0
+        return int(self._in_sight[self.cursor]) if self.count else 0
 
-    def show(
-        self, tree: Tree, node: int, remark: Callable[[int], Line], doomed: np.ndarray | None = None
-    ) -> None:
+    def show(self, tree: Tree, node: int, remark: Callable[[int], Line], doomed: np.ndarray | None = None) -> None:
         """The node is brought into view. `doomed` marks the nodes that a cut would remove."""
         main = self.hedgerow.main
         if main.folded:
@@ -41,20 +39,16 @@ class Outline(Listing):
         self.model, self.remark = tree, remark
         self._doomed = np.zeros(len(tree), bool) if doomed is None else doomed
         folded = np.flatnonzero(np.isin(tree.names, list(main.folded))) if main.folded else np.arange(0)
-        self._nodes = np.flatnonzero(~tree.below(folded)) if len(folded) else np.arange(len(tree))
+        self._in_sight = np.flatnonzero(~tree.below(folded)) if len(folded) else np.arange(len(tree))
         text = TreeText(tree)
         self.fill(
-            len(self._nodes),
+            len(self._in_sight),
             lambda rows, width: self._paint(text, rows, width),
-            int(np.searchsorted(self._nodes, node)),
+            int(np.searchsorted(self._in_sight, node)),
         )
 
     def _paint(self, text: TreeText, rows: range, width: int) -> tuple[Line, list[Line]]:
-        tree, nodes, folded = (
-            text.tree,
-            self._nodes[rows.start : rows.stop].tolist(),
-            self.hedgerow.main.folded,
-        )
+        tree, nodes, folded = (text.tree, self._in_sight[rows.start : rows.stop].tolist(), self.hedgerow.main.folded)
         levels = max(3, width // 9)
         hidden = max(0, int(tree.nodes.depth[nodes].max()) - levels)
         remarks = [
@@ -72,22 +66,11 @@ class Outline(Listing):
             if sum(max(map(width_of, column)) + 2 for column in zip(*cells, strict=True)) - 2 <= width:
                 break
         else:
-            cells = [
-                [
-                    label,
-                    bars,
-                    counts,
-                    span("→", FAINT) + [verdict[1]._replace(text=verdict[1].text[0])]
-                    if len(verdict) > 1 and text.target.is_coded
-                    else verdict,
-                    remark,
-                ]
-                for label, bars, counts, verdict, remark in cells
-            ]
+            for row, node in zip(cells, nodes, strict=True):
+                row[3] = text.verdict(node, named=False)
         lines = table([""] * 5, cells, width)[1:]
         return [], [
-            restyled(line, _DOOMED) if self._doomed[node] else line
-            for node, line in zip(nodes, lines, strict=True)
+            restyled(line, _DOOMED) if self._doomed[node] else line for node, line in zip(nodes, lines, strict=True)
         ]
 
     def _refold(self, node: int, folded: frozenset[int]) -> None:

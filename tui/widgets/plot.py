@@ -74,9 +74,7 @@ def _trace(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Ints, Ints]:
 
 def draw(chart: Chart, width: int, height: int) -> list[Line]:
     series = [
-        each._replace(x=each.x[ok], y=each.y[ok])
-        for each in chart.series
-        if (ok := np.isfinite(each.x + each.y)).any()
+        each._replace(x=each.x[ok], y=each.y[ok]) for each in chart.series if (ok := np.isfinite(each.x + each.y)).any()
     ]
     if not series or height < 3 or width < 16:
         return []
@@ -85,14 +83,9 @@ def draw(chart: Chart, width: int, height: int) -> list[Line]:
     low = 0.0 if chart.from_zero else min(float(each.y.min()) for each in series)
     high, rows = max(float(each.y.max()) for each in series), height - 1
     step = round_step(high - low or abs(high) or 1.0, max(rows // 2, 2))
-    low, high = (
-        math.floor(low / step) * step,
-        max(math.ceil(high / step - 1e-9), math.floor(low / step) + 1) * step,
-    )
+    low, high = (math.floor(low / step) * step, max(math.ceil(high / step - 1e-9), math.floor(low / step) + 1) * step)
     levels = [low + step * index for index in range(round((high - low) / step) + 1)]
-    y_labels = {
-        round((high - level) / (high - low) * (rows * 4 - 1)) // 4: chart.show_y(level) for level in levels
-    }
+    y_labels = {round((high - level) / (high - low) * (rows * 4 - 1)) // 4: chart.show_y(level) for level in levels}
     margin = max(map(len, y_labels.values()))
     columns, log = max(width - margin - 1, 4), chart.counts and right > 60
 
@@ -128,15 +121,9 @@ def draw(chart: Chart, width: int, height: int) -> list[Line]:
     if log:
         ticks = [factor * 10.0**power for power in range(9) for factor in (1, 3)]
     else:
-        x_step = max(
-            round_step(right - left or 1.0, columns // max(8, len(chart.show_x(right)) + 3)), chart.counts
-        )
-        ticks = [left] * chart.counts + [
-            x_step * (math.ceil(left / x_step) + index) for index in range(columns)
-        ]
-    x_labels = [
-        (round(float(across(tick))) // 2, chart.show_x(tick)) for tick in ticks if left <= tick <= right
-    ]
+        x_step = max(round_step(right - left or 1.0, columns // max(8, len(chart.show_x(right)) + 3)), chart.counts)
+        ticks = [left] * chart.counts + [x_step * (math.ceil(left / x_step) + index) for index in range(columns)]
+    x_labels = [(round(float(across(tick))) // 2, chart.show_x(tick)) for tick in ticks if left <= tick <= right]
     lines = [
         fit(span(y_labels.get(row, ""), MUTED), margin, right=True)
         + span("┤" if row in y_labels else "│", FAINT)

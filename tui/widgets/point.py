@@ -23,11 +23,7 @@ class PointForm(Listing):
         self._editor: Editor | None = None
 
     def show(
-        self,
-        fields: tuple[Field, ...],
-        point: Floats,
-        unused: frozenset[str],
-        unseen: dict[int, str] | None = None,
+        self, fields: tuple[Field, ...], point: Floats, unused: frozenset[str], unseen: dict[int, str] | None = None
     ) -> None:
         self.fields, self.point, self._unused = fields, point, unused
         self._unseen = self._unseen if unseen is None else unseen
@@ -35,11 +31,7 @@ class PointForm(Listing):
 
     def _text(self, column: int) -> str:
         field, value = self.fields[column], self.point[column]
-        return (
-            self._unseen.get(column, "")
-            if field.is_coded and value >= len(field.categories)
-            else field.show(value)
-        )
+        return self._unseen.get(column, "") if field.is_coded and value >= len(field.categories) else field.show(value)
 
     def _paint(self, rows: range, width: int) -> tuple[Line, list[Line]]:
         names = min(max(width_of(span(field.name)) for field in self.fields), width * 3 // 5)
@@ -50,11 +42,7 @@ class PointForm(Listing):
             if editor is not None and editor is self._editor and column == self.cursor:
                 value = editor.line(width - names - 2)
             else:
-                value = (
-                    span(self._text(column), MUTED if off else STRONG)
-                    if self._text(column)
-                    else span("gap", FAINT)
-                )
+                value = span(self._text(column), MUTED if off else STRONG) if self._text(column) else span("gap", FAINT)
                 value += span(" off" * off, NOTE)
             lines.append(fit(span(field.name, MUTED if off else PLAIN), names) + span("  ") + value)
         return [], lines
@@ -84,9 +72,7 @@ class PointForm(Listing):
                 self._set(column, before)
                 raise
 
-        self._editor = Editor(
-            self._text(column), submit, change, lambda: self._set(column, before), field.categories
-        )
+        self._editor = Editor(self._text(column), submit, change, lambda: self._set(column, before), field.categories)
         self.hedgerow.edit(self._editor)
         self.repaint()
 

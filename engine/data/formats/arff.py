@@ -67,9 +67,7 @@ def _attribute(tokens: list[str]) -> _Attribute:
         return _Attribute(name, "numeric", "0")
     if kind == "date":
         pattern = _value(tokens[3]) if len(tokens) > 3 else "yyyy-MM-dd'T'HH:mm:ss"
-        return _Attribute(
-            name, "date", "", re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], pattern)
-        )
+        return _Attribute(name, "date", "", re.sub("|".join(_JAVA_DATE), lambda part: _JAVA_DATE[part[0]], pattern))
     if kind == "string":
         return _Attribute(name, "string", "")
     raise HedgerowError(f"the attribute type {quoted(kind)} is not one that Hedgerow reads")
@@ -83,14 +81,9 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[str]:
     if not tokens or tokens[0] != "{":
         cells = _values(tokens)
         if len(cells) != len(attributes):
-            raise HedgerowError(
-                f"there are {counted(len(cells), 'value')} for {counted(len(attributes), 'attribute')}"
-            )
+            raise HedgerowError(f"there are {counted(len(cells), 'value')} for {counted(len(attributes), 'attribute')}")
         return [*cells, weight]
-    cells, pairs = (
-        [attribute.zero for attribute in attributes],
-        [token for token in tokens[1:-1] if token != ","],
-    )
+    cells, pairs = ([attribute.zero for attribute in attributes], [token for token in tokens[1:-1] if token != ","])
     if (
         tokens[-1] != "}"
         or len(pairs) % 2
@@ -139,18 +132,14 @@ def read_arff(text: str, name: str) -> RawTable:
         except HedgerowError as error:
             raise HedgerowError(f"On line {number:,} of {name}, {str(error).rstrip('.')}.") from None
     if not attributes or not rows:
-        raise HedgerowError(
-            f"{name} has no rows: an ARFF file needs @attribute lines, then @data and its rows."
-        )
+        raise HedgerowError(f"{name} has no rows: an ARFF file needs @attribute lines, then @data and its rows.")
 
     *cells, weights = (pl.Series(column, dtype=pl.String) for column in zip(*rows, strict=True))
     cells = [
         _as_dates(series, each.date_format) if each.date_format else series
         for series, each in zip(cells, attributes, strict=True)
     ]
-    declarations = [
-        Declared(each.kind if each.kind in ("numeric", "categorical") else None) for each in attributes
-    ]
+    declarations = [Declared(each.kind if each.kind in ("numeric", "categorical") else None) for each in attributes]
     given = [each.name for each in attributes]
     if (weights != "1").any():
         given, cells, declarations = (
@@ -160,10 +149,5 @@ def read_arff(text: str, name: str) -> RawTable:
         )
     names, notes = unique_names(given)
     return RawTable(
-        name,
-        names,
-        tuple(cells),
-        {"format": "ARFF"},
-        tuple(notes),
-        dict(zip(names, declarations, strict=True)),
+        name, names, tuple(cells), {"format": "ARFF"}, tuple(notes), dict(zip(names, declarations, strict=True))
     )

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 
@@ -71,11 +71,7 @@ def _guess_separator(head: str) -> str:
     if scores[best] < 0.5:
         return SPACES if spaced > 0.8 else best if scores[best] else ","
     numbers_run_together = re.search(r"(?m)^ *[-\d.]+ +[-\d.]+ +[-\d.]+ ", head)
-    return (
-        SPACES
-        if spaced > 0.95 and (numbers_run_together or (best == "," and _only_decimal_commas(head)))
-        else best
-    )
+    return SPACES if spaced > 0.95 and (numbers_run_together or (best == "," and _only_decimal_commas(head))) else best
 
 
 def _only_decimal_commas(head: str) -> bool:
@@ -105,9 +101,7 @@ def read_delimited(data: bytes, name: str, options: Reading) -> RawTable:
         cut = len(data) if len(data) <= _HEAD_BYTES else data.find(b"\n", _HEAD_BYTES) + 1 or len(data)
         limits.check(cut, 16 * limits.CELL_LENGTH, "bytes in one line", "Check that this is a table.")
         head = data[:cut].decode()
-        separator = (
-            _separator_from(options.separator) if options.separator else named or _guess_separator(head)
-        )
+        separator = _separator_from(options.separator) if options.separator else named or _guess_separator(head)
         records = list(islice(_records(head, separator), HEAD_ROWS + (options.skip_lines or 0)))
         grid = [row for _, row in records]
         check_size(0, max(map(len, grid), default=0))
@@ -132,13 +126,10 @@ def _with_width(layout: Layout, body: Grid) -> tuple[Layout, int]:
     usual = Counter(map(len, rows)).most_common(1)[0][0] if rows else 1
     if layout.names is None:
         return layout, usual
-    if rows and all(len(row) == len(layout.names) + 1 and row[-1].strip() for row in rows):
-        if len({row[0] for row in rows}) == len(rows) > 2:
-            notes = [
-                *layout.notes,
-                "The header is one name short, so the first column is taken for row names.",
-            ]
-            return Layout(layout.first_row, ["", *layout.names], notes), usual
+    one_more = all(len(row) == len(layout.names) + 1 and row[-1].strip() for row in rows)
+    if one_more and len({row[0] for row in rows}) == len(rows) > 2:
+        notes = [*layout.notes, "The header is one name short, so the first column is taken for row names."]
+        return Layout(layout.first_row, ["", *layout.names], notes), usual
     has_trailing_separators = usual > len(layout.names) and not any(
         "".join(row[len(layout.names) :]).strip() for row in rows
     )
@@ -161,27 +152,18 @@ def _parse_regular(
             return None
     full = [row for row in body if len(row) == width]
     plain = [all(_PLAIN_NUMBER.fullmatch(row[column]) for row in full) for column in range(width)]
-    if (
-        len(data) < _HEAD_BYTES
-        or options.decimal == "comma"
-        or any(map(_DECIMAL_COMMA.fullmatch, sum(full[:50], [])))
-    ):
+    if len(data) < _HEAD_BYTES or options.decimal == "comma" or any(map(_DECIMAL_COMMA.fullmatch, chain(*full[:50]))):
         plain = [False] * width
     for as_numbers in (plain, [False] * width) if any(plain) else (plain,):
-        schema = {
-            str(column): pl.Float64 if number else pl.String for column, number in enumerate(as_numbers)
-        }
+        schema = {str(column): pl.Float64 if number else pl.String for column, number in enumerate(as_numbers)}
         try:
-            frame = pl.read_csv(
-                data, has_header=False, separator=separator, skip_lines=skipped, schema=schema
-            )
+            frame = pl.read_csv(data, has_header=False, separator=separator, skip_lines=skipped, schema=schema)
         except pl.exceptions.PolarsError:
             continue
         # Past 2^53, floats merge whole numbers that the text tells apart.
         if not any(
-            series.dtype == pl.Float64 and max(abs(series.min() or 0), abs(series.max() or 0)) >= 2**53
-            for series in frame
-        ):  # type: ignore[arg-type]
+            series.dtype == pl.Float64 and ((series >= 2.0**53) | (series <= -(2.0**53))).any() for series in frame
+        ):
             return frame.get_columns()
     return None
 
@@ -199,9 +181,7 @@ def _parse_by_row(text: str, separator: str, skipped: int, width: int) -> list[p
                 f"line {line:,} has {counted(len(row), 'cell')}, but the table has {counted(width, 'column')}. "
                 "Put quotes round a cell that holds the separator, or give --separator."
             )
-        rows.append(
-            (row + [""] * width)[:width] if len(row) >= width else [*row, *[None] * (width - len(row))]
-        )
+        rows.append((row + [""] * width)[:width] if len(row) >= width else [*row, *[None] * (width - len(row))])
         if len(rows) * width > 200_000:
             report("Reading", 0.3 + 0.5 * line / (lines + skipped))
             batches.append(pl.DataFrame(rows, schema, orient="row"))
@@ -215,7 +195,5 @@ def _short_rows(data: bytes, separator: str, skipped: int, width: int) -> list[s
     short = [line for line, row in rows if line > skipped and len(row) < width and any(map(str.strip, row))]
     if not short:
         return []
-    which = (
-        f"Line {short[0]:,} has" if len(short) == 1 else f"Line {short[0]:,} and {len(short) - 1:,} more have"
-    )
+    which = f"Line {short[0]:,} has" if len(short) == 1 else f"Line {short[0]:,} and {len(short) - 1:,} more have"
     return [f"{which} fewer than {width} cells; the last ones are taken for gaps."]

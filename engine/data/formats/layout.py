@@ -16,9 +16,7 @@ from engine.wording import counted, listed, quoted
 
 Grid = list[list[str]]
 HEAD_ROWS = 300
-_VALUE = re.compile(
-    r"[-+−(]?[$€£¥]?\s?(\d[-\d.,/:' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+|T[\d:.Z+-]+)?\s?[%)€]?"
-)
+_VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?(\d[-\d.,/:' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+|T[\d:.Z+-]+)?\s?[%)€]?")
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|summe|gesamt|average|mean)\b.{0,12}", re.IGNORECASE)
 
 
@@ -103,9 +101,7 @@ def find_layout(head: Grid, options: Reading) -> Layout:
     # Group headings over the names: the upper row has holes, and the lower is full and a header in its own right.
     has_holes = options.skip_lines is None and len(body) > 2 and _filled(first) < _filled(body[0]) - 1
     if has_holes and _header_evidence(body[0], body[1:]) > 8:
-        notes.append(
-            f"Skipped a row of headings above the names: {quoted(' '.join(first).strip())}. See --skip-lines."
-        )
+        notes.append(f"Skipped a row of headings above the names: {quoted(' '.join(first).strip())}. See --skip-lines.")
         return Layout(places[1] + 1, body[0], notes)
     return Layout(places[0] + 1, first, notes)
 
@@ -184,15 +180,9 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         return cells[column].dtype == pl.String and (cells[column].str.strip_chars() == text).sum() == 1
 
     def holds_values(series: pl.Series) -> bool:
-        texts = [
-            text.strip()
-            for text in series.slice(1, min(40, count - 2)).drop_nulls()
-            if series.dtype == pl.String
-        ]
+        texts = [text.strip() for text in series.slice(1, min(40, count - 2)).drop_nulls() if series.dtype == pl.String]
         texts = [text for text in texts if not is_gap(text)]
-        return series.dtype != pl.String or sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(
-            texts
-        )
+        return series.dtype != pl.String or sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(texts)
 
     numeric = [holds_values(series) for series in cells]
     first = _row_text(cells, 0)
@@ -209,16 +199,10 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         texts = _row_text(cells, row)
         filled = [column for column, text in enumerate(texts) if text]
         text = texts[filled[0]]
-        labelled = any(
-            _SUMMARY.fullmatch(texts[column]) and is_alone(column, texts[column]) for column in filled[:2]
-        )
-        only_numbers = all(
-            _VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled
-        )
+        labelled = any(_SUMMARY.fullmatch(texts[column]) and is_alone(column, texts[column]) for column in filled[:2])
+        only_numbers = all(_VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled)
         if (
-            labelled
-            and only_numbers
-            and (len(filled) < len(cells) or numeric[filled[0]] or _sums_match(cells, row, 1))
+            labelled and only_numbers and (len(filled) < len(cells) or numeric[filled[0]] or _sums_match(cells, row, 1))
         ) or (only_numbers and row > 5 and _sums_match(cells, row, 2 if len(filled) == len(cells) else 1)):
             found[row] = "a row of totals"
         elif (

@@ -21,10 +21,7 @@ _ROLES = {
 
 
 def _header_lines(data: bytes) -> list[list[str]]:
-    return [
-        [cell.strip() for cell in line.decode(errors="replace").split("\t")]
-        for line in data.split(b"\n", 3)[:3]
-    ]
+    return [[cell.strip() for cell in line.decode(errors="replace").split("\t")] for line in data.split(b"\n", 3)[:3]]
 
 
 def is_orange(head: bytes, name: str) -> bool:
@@ -42,9 +39,7 @@ def read_orange(data: bytes, name: str, options: Reading) -> RawTable:
     first, _, _, *rest = data.split(b"\n", 3)
     # Blank lines in place of the types and roles keep the line numbers in messages true.
     table = read_delimited(
-        b"\n".join([first, b"", b"", *rest]),
-        name,
-        replace(options, separator="tab", header=True, skip_lines=0),
+        b"\n".join([first, b"", b"", *rest]), name, replace(options, separator="tab", header=True, skip_lines=0)
     )
     given, types, roles = (line + [""] * len(table.names) for line in _header_lines(data))
     declared = {

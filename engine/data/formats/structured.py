@@ -31,9 +31,7 @@ def from_frame(frame: pl.DataFrame, name: str, format_name: str) -> RawTable:
         kind = series.dtype
         if kind.is_nested() or kind in (pl.Binary, pl.Object):
             declared[column] = Declared(role="ignore")
-            series = pl.Series(
-                [None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String
-            )
+            series = pl.Series([None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String)
         elif kind in (pl.Categorical, pl.Enum):
             declared[column] = Declared("categorical")
         elif kind == pl.Duration:
@@ -68,7 +66,8 @@ def _objects(data: bytes, name: str) -> Iterator[Any]:
                 yield from value if is_array else [value]
         except (json.JSONDecodeError, RecursionError) as error:
             raise HedgerowError(
-                f"Line {number + getattr(error, 'lineno', 1):,} of {name} is not valid JSON. Each line must be one whole object."
+                f"Line {number + getattr(error, 'lineno', 1):,} of {name} is not valid JSON. "
+                "Each line must be one whole object."
             ) from None
 
 
@@ -88,10 +87,7 @@ def read_json(data: bytes, name: str) -> RawTable:
         rows += 1
     try:
         frame = pl.DataFrame(
-            {
-                key: pl.Series(cells + [None] * (rows - len(cells)), dtype=pl.String)
-                for key, cells in columns.items()
-            }
+            {key: pl.Series(cells + [None] * (rows - len(cells)), dtype=pl.String) for key, cells in columns.items()}
         )
     except (UnicodeError, TypeError):
         raise HedgerowError(f"{name} has a \\u escape that is half of a character. Save it again.") from None

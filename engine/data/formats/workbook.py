@@ -23,32 +23,25 @@ def read_workbook(data: bytes, name: str, options: Reading) -> RawTable:
             sheets = (book.load_sheet(title, header_row=None, dtypes="string") for title in titles)
             # A cover sheet of a few lines in one column is not the data.
             sheet = next(
-                (each for each in sheets if each.width > 1 and each.height > 1 and each.visible == "visible"),
-                None,
+                (each for each in sheets if each.width > 1 and each.height > 1 and each.visible == "visible"), None
             )
             sheet = sheet or book.load_sheet(0, header_row=None, dtypes="string")
         else:
             by_number = asked not in titles and asked.isdecimal() and 1 <= int(asked) <= len(titles)
             sheet = book.load_sheet(
-                int(asked) - 1 if by_number else find_name(asked, titles, "sheet"),
-                header_row=None,
-                dtypes="string",
+                int(asked) - 1 if by_number else find_name(asked, titles, "sheet"), header_row=None, dtypes="string"
             )
         check_size(sheet.height, sheet.width)
         texts = sheet.to_polars()
         # Numbers come out of the text form rounded, so they are read again as numbers.
         numbers = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
     except fastexcel.FastExcelError:
-        raise HedgerowError(
-            f"{name} is damaged, locked or not a workbook. Save it again as .xlsx or CSV."
-        ) from None
+        raise HedgerowError(f"{name} is damaged, locked or not a workbook. Save it again as .xlsx or CSV.") from None
 
     layout = find_layout([[cell or "" for cell in row] for row in texts.head(HEAD_ROWS).rows()], options)
     if len(titles) > 1 and asked is None:
         others = listed([quoted(title) for title in titles if title != sheet.name])
-        layout.notes.insert(
-            0, f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}; see --sheet."
-        )
+        layout.notes.insert(0, f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}; see --sheet.")
     cells = [_in_full(*pair).slice(layout.first_row) for pair in zip(texts, numbers, strict=True)]
     return finish_table(name, layout, cells, options, {"format": "workbook", "sheet": sheet.name})
 

@@ -83,9 +83,7 @@ def _key_segments(
             part[position] = (value ^ (value >> 31 & 0x7FFFFFFF)) << 32 | row
 
 
-def _fill_leaves(
-    coordinates: Singles, keys: Ints, first: int, last: int, leaves: Singles, boxes: Singles
-) -> None:
+def _fill_leaves(coordinates: Singles, keys: Ints, first: int, last: int, leaves: Singles, boxes: Singles) -> None:
     for leaf in range(first, last):
         part = keys[leaf * LEAF : (leaf + 1) * LEAF]
         for column in range(coordinates.shape[1]):

@@ -80,9 +80,7 @@ def settle(ruler: Ruler, piles: Piles, query: Floats, k: int, out: Lists, slot: 
     out.starts[slot + 1] = start + kept
 
 
-def _settle_given(
-    ruler: Ruler, piles: Piles, queries: Floats, order: Ints, k: int, given: Int32s, out: Lists
-) -> None:
+def _settle_given(ruler: Ruler, piles: Piles, queries: Floats, order: Ints, k: int, given: Int32s, out: Lists) -> None:
     """Lists from another search's nominees, where -1 is none."""
     for slot in range(len(order)):
         count = 0

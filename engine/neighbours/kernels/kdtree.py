@@ -21,12 +21,8 @@ def _push_near_children(
         query = lanes.spread_from(scratch.queries, column)
         low = lanes.load(blocks.boxes, start + column * 2 * WIDTH)
         high = lanes.load(blocks.boxes, start + column * 2 * WIDTH + WIDTH)
-        outside = lanes.greatest(
-            lanes.greatest(lanes.subtract(low, query), lanes.subtract(query, high)), zero
-        )
-        total = accumulate(
-            gauge.norm, total, outside if column < gauge.numbers else lanes.least(outside, cap)
-        )
+        outside = lanes.greatest(lanes.greatest(lanes.subtract(low, query), lanes.subtract(query, high)), zero)
+        total = accumulate(gauge.norm, total, outside if column < gauge.numbers else lanes.least(outside, cap))
     children = min(WIDTH, int(blocks.level_widths[uintp(level)]) - node * WIDTH)
     bits = lanes.at_most(total, lanes.spread_from(scratch.limit, 0)) & ((1 << children) - 1) & ~skipped
     lanes.store(scratch.lanes, 0, total)
@@ -40,10 +36,7 @@ def _push_near_children(
             scratch.stack_keys[uintp(place)] = scratch.stack_keys[uintp(place - 1)]
             scratch.stack_nodes[uintp(place)] = scratch.stack_nodes[uintp(place - 1)]
             place -= 1
-        scratch.stack_keys[uintp(place)], scratch.stack_nodes[uintp(place)] = (
-            key,
-            (node * WIDTH + lane) << 4 | level,
-        )
+        scratch.stack_keys[uintp(place)], scratch.stack_nodes[uintp(place)] = (key, (node * WIDTH + lane) << 4 | level)
         top += 1
     return top
 
@@ -76,10 +69,7 @@ def _descend(
                 top -= 1
                 if scratch.stack_keys[uintp(top)] > scratch.limit[0]:
                     continue
-                node, level = (
-                    int(scratch.stack_nodes[uintp(top)]) >> 4,
-                    int(scratch.stack_nodes[uintp(top)]) & 15,
-                )
+                node, level = (int(scratch.stack_nodes[uintp(top)]) >> 4, int(scratch.stack_nodes[uintp(top)]) & 15)
                 if level > 0:
                     top = _push_near_children(gauge, blocks, scratch, level - 1, node, 0, top)
                 else:

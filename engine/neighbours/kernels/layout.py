@@ -59,7 +59,7 @@ class Scratch(NamedTuple):
     best: Singles  # the smallest gauged distances so far, in order
     limit: Singles
     slack: Floats
-    count: Ints
+    listed: Ints
     keys: Singles
     items: Int32s
     lanes: Singles

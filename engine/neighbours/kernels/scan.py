@@ -106,9 +106,7 @@ def _scan(
                 scratch.limit[len(tile) :] = -1.0
                 leaf += 1
         for slot in range(len(tile)):
-            if not conclude(
-                ruler, piles, blocks, scratch, slot, queries[tile[slot]], k_rows, out, first + slot
-            ):
+            if not conclude(ruler, piles, blocks, scratch, slot, queries[tile[slot]], k_rows, out, first + slot):
                 return first + slot, (first + slot) * len(blocks.piles)
     return len(order), len(order) * len(blocks.piles)
 

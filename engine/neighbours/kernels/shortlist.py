@@ -59,7 +59,7 @@ def offer(gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, lea
     bits &= (1 << min(LEAF, len(blocks.piles) - leaf * LEAF)) - 1
     if not bits:
         return
-    best, count = scratch.best[slot], scratch.count[slot]
+    best, count = scratch.best[slot], scratch.listed[slot]
     while bits:
         lane = lanes.lowest_bit(bits)
         bits &= bits - 1
@@ -72,7 +72,7 @@ def offer(gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, lea
             old = lanes.load(best, start)
             lanes.store(best, start, lanes.least(lanes.greatest(lanes.shift_in(before, old), value), old))
             before = old
-    scratch.count[slot] = count
+    scratch.listed[slot] = count
     scratch.limit[slot] = min(scratch.limit[slot], gauge.stretch * best[uintp(k - 1)] + scratch.slack[slot])
 
 
@@ -83,9 +83,7 @@ def keep(scratch: Scratch, at: int, totals: Pair) -> None:
 
 
 @inlined
-def begin(
-    gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, query: Singles, home: int
-) -> None:
+def begin(gauge: Gauge, blocks: Blocks, scratch: Scratch, slot: int, k: int, query: Singles, home: int) -> None:
     """Start a query's shortlist with the leaf that it falls in."""
     size = 0.0
     for column in range(gauge.columns):
@@ -93,7 +91,7 @@ def begin(
         value = abs(float(query[column])) if column < gauge.numbers else 0.0
         size += math.inf if value >= FARTHEST else value * value if gauge.norm == SQUARES else value
     scratch.slack[slot] = gauge.slack_per_size * size + _UNDERFLOW
-    scratch.limit[slot], scratch.count[slot] = math.inf, 0
+    scratch.limit[slot], scratch.listed[slot] = math.inf, 0
     for start in range(0, k, WIDTH):
         lanes.store(scratch.best[slot], start, lanes.spread(math.inf))
     totals = gauge_leaf(gauge, blocks, scratch, slot, home)
@@ -107,21 +105,13 @@ def begin(
 
 @inlined
 def conclude(
-    ruler: Ruler,
-    piles: Piles,
-    blocks: Blocks,
-    scratch: Scratch,
-    slot: int,
-    query: Floats,
-    k: int,
-    out: Lists,
-    at: int,
+    ruler: Ruler, piles: Piles, blocks: Blocks, scratch: Scratch, slot: int, query: Floats, k: int, out: Lists, at: int
 ) -> bool:
     """Settle a shortlist into list number `at`, unless there is no room."""
     start, count = out.starts[at], 0
-    if start + scratch.count[slot] > len(out.piles):
+    if start + scratch.listed[slot] > len(out.piles):
         return False
-    for place in range(scratch.count[slot]):
+    for place in range(scratch.listed[slot]):
         out.piles[uintp(start + count)] = blocks.piles[uintp(scratch.items[slot, place])]
         count += scratch.keys[slot, place] <= scratch.limit[slot]
     settle(ruler, piles, query, k, out, at, count)

@@ -10,9 +10,7 @@ from engine.neighbours.kernels.layout import TIE, Lists, Piles
 from engine.runtime.compiler import Kernel, inlined
 
 
-def _first_rows(
-    piles: Piles, lists: Lists, order: Ints, leave_out: Ints, rows: Ints, distances: Floats
-) -> None:
+def _first_rows(piles: Piles, lists: Lists, order: Ints, leave_out: Ints, rows: Ints, distances: Floats) -> None:
     """Each query's k nearest rows, the earlier of tied ones first. `leave_out` is empty, or a row a query."""
     k = rows.shape[1]
     for slot in range(len(order)):
@@ -109,9 +107,7 @@ def _vote(ballot: Ballot, lists: Lists, order: Ints, largest_k: int, out: Outcom
             start = run_end
             if rows < k and start < end:
                 continue
-            prediction = (
-                base + offset / total if ballot.regression else _winner(ballot, votes, out.voted[:classes])
-            )
+            prediction = base + offset / total if ballot.regression else _winner(ballot, votes, out.voted[:classes])
             brier = 0.0
             if len(out.brier):
                 brier = 1 - 2 * votes[0, int(ballot.own_targets[query])] / total

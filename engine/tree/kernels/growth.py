@@ -11,14 +11,7 @@ from engine.tree.kernels.search import find_split
 
 
 def _grow(
-    rules: Rules,
-    lines: Lines,
-    scratch: Scratch,
-    stack: Ints,
-    waiting: int,
-    out: Grown,
-    budget: int,
-    chosen: int,
+    rules: Rules, lines: Lines, scratch: Scratch, stack: Ints, waiting: int, out: Grown, budget: int, chosen: int
 ) -> tuple[int, int, int]:
     """Grow until the stack is empty, `budget` keys have been visited, or an array is nearly full.
 
@@ -35,9 +28,7 @@ def _grow(
         entry, facts = stack[waiting], out.facts[nodes]
         start, end, depth, last_depth = entry[at.START], entry[at.END], entry[at.DEPTH], entry[at.LAST_DEPTH]
         path, origin = entry[at.PATH], entry[at.ORIGIN]
-        node, pure = summarise(
-            rules, lines, scratch, lines.keys[columns], start, end, path, out.totals[nodes]
-        )
+        node, pure = summarise(rules, lines, scratch, lines.keys[columns], start, end, path, out.totals[nodes])
         facts[at.OUT_ORIGIN], facts[at.OUT_DEPTH], facts[at.OUT_ROWS] = origin, depth, end - start
         facts[at.OUT_COLUMN], facts[at.OUT_LOW], facts[at.OUT_GAP], facts[at.OUT_CODES] = -1, -1, -1, 0
         out.gain[nodes] = 0.0
@@ -68,9 +59,7 @@ def _grow(
         ends = scratch.ends[:branches]
         searched_below = chosen < 0 and depth + 1 < last_depth and end - start > 2
         from_line = 0 if searched_below else columns
-        reorder(
-            lines.keys, start, end, from_line, columns + 1, scratch.side, scratch.branch, ends, scratch.spare
-        )
+        reorder(lines.keys, start, end, from_line, columns + 1, scratch.side, scratch.branch, ends, scratch.spare)
         for branch in range(branches - 1, -1, -1):
             child = stack[waiting]
             child[at.START], child[at.END] = start + (ends[branch - 1] if branch else 0), start + ends[branch]

@@ -102,15 +102,7 @@ def _scatter(line: Ints, branch: Int32s, ends: Ints, spare: Ints) -> None:
 
 @helper
 def reorder(
-    keys: Ints,
-    start: int,
-    end: int,
-    first: int,
-    last: int,
-    side: Bytes,
-    branch: Int32s,
-    ends: Ints,
-    spare: Ints,
+    keys: Ints, start: int, end: int, first: int, last: int, side: Bytes, branch: Int32s, ends: Ints, spare: Ints
 ) -> None:
     """A stable partition of lines `first` to `last`.
 
@@ -127,15 +119,7 @@ def reorder(
 
 
 def _partition(
-    keys: Ints,
-    start: int,
-    end: int,
-    first: int,
-    last: int,
-    side: Bytes,
-    branch: Int32s,
-    ends: Ints,
-    spare: Ints,
+    keys: Ints, start: int, end: int, first: int, last: int, side: Bytes, branch: Int32s, ends: Ints, spare: Ints
 ) -> None:
     reorder(keys, start, end, first, last, side, branch, ends, spare)
 

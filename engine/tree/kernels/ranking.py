@@ -15,9 +15,7 @@ def _sortable(bits: int) -> int:
     return _LARGEST if size > _INFINITY else -size if bits < 0 else size
 
 
-def _leading_bits(
-    bits: Ints, row_step: int, column_step: int, start: int, end: int, row_bits: int, keys: Ints
-) -> None:
+def _leading_bits(bits: Ints, row_step: int, column_step: int, start: int, end: int, row_bits: int, keys: Ints) -> None:
     for block in range(start, end, 256):
         for column in range(len(keys) - 1):
             line = keys[column, block : min(block + 256, end)]
@@ -27,9 +25,7 @@ def _leading_bits(
                 line[offset] = (value >> row_bits << row_bits) | row
 
 
-def _rank(
-    line: Ints, values: Floats, bits: Ints, step: int, row_bits: int, coded: bool, labels: Int32s
-) -> bool:
+def _rank(line: Ints, values: Floats, bits: Ints, step: int, row_bits: int, coded: bool, labels: Int32s) -> bool:
     """Turn a line sorted by leading bits into keys. Gives up if many values differ only in later bits."""
     row_mask = (1 << row_bits) - 1
     patience = 4 * len(line) + 64

@@ -32,14 +32,7 @@ def _group_child(routes: Routes, node: int, code: int) -> int:
 
 
 def _route(
-    routes: Routes,
-    cells: Floats,
-    row_step: int,
-    column_step: int,
-    start: int,
-    end: int,
-    batch: Ints,
-    ends: Ints,
+    routes: Routes, cells: Floats, row_step: int, column_step: int, start: int, end: int, batch: Ints, ends: Ints
 ) -> None:
     """Rows descend a batch at a time, level by level, so that their waits for memory overlap."""
     steps = routes.steps
@@ -67,13 +60,7 @@ def _route(
 
 
 def _add_losses(
-    parent: Ints,
-    prediction: Floats,
-    ends: Ints,
-    targets: Floats,
-    weights: Floats,
-    squared: bool,
-    losses: Floats,
+    parent: Ints, prediction: Floats, ends: Ints, targets: Floats, weights: Floats, squared: bool, losses: Floats
 ) -> None:
     """For each node, the loss if it were a leaf and the loss of rows that end there; then both for loss squared."""
     for row in range(len(ends)):

@@ -99,9 +99,7 @@ def find_split(
     return found
 
 
-def _search(
-    rules: Rules, lines: Lines, scratch: Scratch, node: Node, first: int, last: int, every_cut: bool
-) -> Found:
+def _search(rules: Rules, lines: Lines, scratch: Scratch, node: Node, first: int, last: int, every_cut: bool) -> Found:
     return find_split(rules, lines, scratch, node, first, last, every_cut)
 
 

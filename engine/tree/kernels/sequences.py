@@ -29,10 +29,7 @@ def _refresh(shape: Shape, contest: Contest, node: int) -> None:
     while child < node + shape.size[node]:
         rival = contest.winner[child]
         if rival >= 0 and best >= 0:
-            lead, slack = (
-                contest.key[best] - contest.key[rival],
-                max(contest.slack[best], contest.slack[rival]),
-            )
+            lead, slack = (contest.key[best] - contest.key[rival], max(contest.slack[best], contest.slack[rival]))
             if lead > slack or (lead >= -slack and contest.leaves[rival] > contest.leaves[best]):
                 best = rival
         elif rival >= 0:

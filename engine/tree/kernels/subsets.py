@@ -25,7 +25,7 @@ from engine.tree.kernels.layout import (
 
 EXACT_CATEGORIES = 16
 EXACT_CATEGORIES_UNBOUNDED = 12  # no bound prunes the search for the best gain ratio
-_ORDERINGS = 8
+_CLASSES_GROUPED = 5
 _IMPROVING_PASSES = 8
 _KEY, _UNPLACED, _FIRST, _SECOND = range(4)
 
@@ -89,16 +89,21 @@ def _fits(rules: Rules, node: Node, first_rows: int) -> bool:
 
 @inlined
 def _best_prefix(
-    rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, label: int, best: float
+    rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, classes: int, best: float
 ) -> tuple[float, bool]:
-    """Order the categories by their rate of one class, or mean, and try each prefix as the first group.
+    """Order the categories by their rate of some classes, or mean, and try each prefix as the first group.
 
+    `classes` has a bit for each entry of `scratch.counts[0]` that counts.
     Also says whether the smallest leaf size ruled out a better prefix.
     """
     order, keys = scratch.codes[ORDER], scratch.sums[_KEY]
     for category in range(count):
         tally = scratch.table[category]
-        rate = tally[label] / max(weight_of(rules, tally), 1e-300)
+        rate = 0.0
+        for place in range(_CLASSES_GROUPED):
+            if classes >> place & 1:
+                rate += tally[scratch.counts[0, place]]
+        rate /= max(weight_of(rules, tally), 1e-300)
         order[category] = category
         keys[category] = draw(node.name, mix(count, category)) if rules.criterion == RANDOM else rate
     sort_pairs(keys, order, count)
@@ -159,9 +164,7 @@ def _search_all(
     sort_pairs(sums[_KEY], order, count)
     sums[_UNPLACED, count] = 0.0
     for place in range(count - 1, -1, -1):
-        sums[_UNPLACED, place] = sums[_UNPLACED, place + 1] + mass(
-            rules, n_log_n, scratch.table[order[place]]
-        )
+        sums[_UNPLACED, place] = sums[_UNPLACED, place + 1] + mass(rules, n_log_n, scratch.table[order[place]])
     scratch.halves[:] = 0.0
     sums[_FIRST, 0], sums[_SECOND, 0] = 0.0, 0.0
     place, sent, trial[0] = 0, 0, -1
@@ -206,9 +209,7 @@ def _next_largest(tally: Floats, previous: int) -> int:
 
 
 @inlined
-def best_subset(
-    rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, floor: float
-) -> float:
+def best_subset(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, count: int, floor: float) -> float:
     """The best two groups, left in `scratch.codes`. A result below `floor` may not be the best."""
     if rules.criterion not in (GAIN_RATIO, RANDOM):
         apart = 0.0
@@ -220,15 +221,20 @@ def best_subset(
     for label in range(len(scratch.tally)):
         classes += scratch.tally[label] > 0
     one_order = rules.criterion in (VARIANCE, RANDOM) or classes <= 2
+    exact = count <= (EXACT_CATEGORIES_UNBOUNDED if rules.criterion == GAIN_RATIO else EXACT_CATEGORIES)
 
-    best, ruled_out, label = -math.inf, False, -1
-    for _ in range(1 if one_order else min(classes, _ORDERINGS)):
-        label = 1 if rules.criterion == VARIANCE else _next_largest(scratch.tally, label)
-        best, ruled_out = _best_prefix(rules, n_log_n, scratch, node, count, label, best)
+    # Where nothing exact follows, try every way of making two classes out of the few largest.
+    grouped = 1 if one_order or exact else min(classes - 1, _CLASSES_GROUPED)
+    label = -1
+    for place in range(grouped):
+        label = scratch.counts[0, place] = 1 if rules.criterion == VARIANCE else _next_largest(scratch.tally, label)
+    best, ruled_out = -math.inf, False
+    for chosen in range(1, 1 << grouped):
+        best, ruled_out = _best_prefix(rules, n_log_n, scratch, node, count, chosen, best)
     # Breiman's theorem: with two classes or a numeric target, some prefix is best for any concave impurity.
     proved = one_order and not ruled_out and rules.criterion not in (GAIN_RATIO, MARSHALL)
     if not proved and rules.criterion != RANDOM:
-        if count <= (EXACT_CATEGORIES_UNBOUNDED if rules.criterion == GAIN_RATIO else EXACT_CATEGORIES):
+        if exact:
             best = _search_all(rules, n_log_n, scratch, node, count, best, floor)
         elif best > -math.inf:
             best = _improve(rules, n_log_n, scratch, node, count, best)

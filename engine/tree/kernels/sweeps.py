@@ -79,9 +79,7 @@ def sweep_gini(keys: Ints, halves: Floats, counts: Ints, out: Floats) -> float:
 
 
 @inlined
-def sweep_weighted(
-    keys: Ints, halves: Floats, terms: Floats, weights: Floats, gini: bool, out: Floats
-) -> float:
+def sweep_weighted(keys: Ints, halves: Floats, terms: Floats, weights: Floats, gini: bool, out: Floats) -> float:
     sent, kept, first_terms, second_terms = 0.0, 0.0, 0.0, 0.0
     for label in range(halves.shape[1]):
         sent, kept = sent + halves[0, label], kept + halves[1, label]
@@ -122,9 +120,7 @@ def sweep_variance(
         first, second = first + residuals[row], second - residuals[row]
         if weighted:
             sent, kept = sent + weights[row], kept - weights[row]
-            value = (first * first / sent if sent > 0 else 0.0) + (
-                second * second / kept if kept > 0 else 0.0
-            )
+            value = (first * first / sent if sent > 0 else 0.0) + (second * second / kept if kept > 0 else 0.0)
         else:
             sent, kept = sent + 1, kept - 1
             value = (first * first * kept + second * second * sent) / (sent * kept)

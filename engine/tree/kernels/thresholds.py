@@ -18,13 +18,7 @@ from engine.tree.kernels.layout import (
     Rules,
     Scratch,
 )
-from engine.tree.kernels.sweeps import (
-    sweep_entropy,
-    sweep_gini,
-    sweep_two_classes,
-    sweep_variance,
-    sweep_weighted,
-)
+from engine.tree.kernels.sweeps import sweep_entropy, sweep_gini, sweep_two_classes, sweep_variance, sweep_weighted
 
 
 @inlined

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+from engine import HedgerowError, KNNClassifier, KNNRegressor, TreeClassifier, TreeRegressor
+from engine.data.samples import SAMPLES
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("estimator", [TreeClassifier, TreeRegressor, KNNClassifier, KNNRegressor])
+def test_scikit_learns_checks(estimator):
+    results = check_estimator(estimator(), on_fail=None)
+    assert len(results) > 40
+    assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
+
+
+@pytest.mark.parametrize("library", [pd, pl])
+def test_frames_with_text_and_gaps_give_the_commands_results(library, result):
+    frame = library.read_csv(SAMPLES["penguins"].path)
+    features = list(frame.columns[1:])
+    for name, estimator in (("tree", TreeClassifier), ("knn", KNNClassifier)):
+        model = estimator().fit(frame[features], frame["species"])
+        assert 1 - model.score(frame[features[::-1]], frame["species"]) == pytest.approx(
+            result(name, "penguins")["error"]["train"]
+        )
+    with pytest.raises(HedgerowError, match="no column island"):
+        model.predict(frame[features[1:]])
+
+
+def test_ordered_categories_split_like_numbers():
+    sizes, labels = [["low"], ["medium"], ["high"]], ["a", "b", "b"]
+    model = TreeClassifier(ordered={0: ["low", "medium", "high"]}).fit(sizes, labels)
+    assert model.rules() == [("x0 ≤ low", "a"), ("x0 > low", "b")]
+    assert model.apply([["huge"]]).tolist() == [0]
+
+
+def test_balanced_classes_weigh_the_same():
+    model = TreeClassifier(balanced=True, max_depth=0).fit(np.zeros((10, 1)), [0] * 9 + [1])
+    np.testing.assert_allclose(model.predict_proba([[0]]), [[0.5, 0.5]])
+
+
+@pytest.mark.parametrize("bad", [{"max_depth": -1}, {"criterion": "best"}, {"min_leaf": 1.5}])
+def test_a_bad_parameter_is_named(bad):
+    with pytest.raises(HedgerowError, match=next(iter(bad)).replace("_", "-")):
+        TreeClassifier(**bad).fit([[0], [1]], [0, 1])
