@@ -82,10 +82,9 @@ class _Estimator:
         if names := frames.column_names(table):
             self.feature_names_in_ = np.array(names, object)
         self.n_features_in_: int = table.shape[1]
-        self._fields = frames.learn_fields(table, self.categorical or (), self.ordered or {})
+        self._fields, encoded = frames.learn(table, self.categorical or (), self.ordered or {})
         self._all_numeric = not any(field.is_coded for field in self._fields)
         target, targets = self._learn_target(_one_axis(y, len(table), "y"))
-        encoded = frames.encode(table, self._fields, None, self._all_numeric)
         frames.refuse_infinities(encoded)
         return Examples(Schema(self._fields, target), encoded, targets, _weights(sample_weight, len(table)))
 
@@ -145,7 +144,7 @@ class _Classifier(_Estimator):
     def _learn_target(self, y: Array) -> tuple[Field, Floats]:
         if y.dtype.kind == "f" and not np.array_equal(y, np.rint(y)):
             raise HedgerowError("Unknown label type: continuous. A classifier needs classes; use a regressor.")
-        self.classes_: Array = np.unique(y)
+        self.classes_, places = frames.distinct_values(y)
         limits.check(len(self.classes_), limits.CLASSES, "classes", "Use a regressor for a numeric target.")
         names = [str(label) for label in self.classes_.tolist()]
         in_order = in_label_order(names) if y.dtype.kind in "OUS" else names
@@ -153,16 +152,14 @@ class _Classifier(_Estimator):
         # The engine sorts labels that are all numbers as numbers; `classes_` sorts text as text.
         self._codes: Ints = np.array([code[name] for name in names])
         self._labels = self.classes_[np.argsort(self._codes)]
-        return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64)[
-            np.searchsorted(self.classes_, y)
-        ]
+        return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64).take(places)
 
     def _shares(self, table: Floats) -> Floats:
         raise NotImplementedError
 
     def predict(self, X: Any) -> Array:
         codes = self._predict(self._rows(X))
-        return self._labels[codes.astype(np.int64)]
+        return self._labels.take(codes.astype(np.int64))
 
     def predict_proba(self, X: Any) -> Floats:
         """A column for each of `classes_`."""

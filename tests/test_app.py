@@ -234,7 +234,8 @@ async def test_a_deep_tree_draws(write):
         assert user.tree.leaf_count == 1
 
 
-KEYS = "1 2 2 3 3 4 space space a A enter enter t x u U tab tab up down down left right G g v m c L i n N + - z escape escape S / d s T r e 5 ] O W y"
+KEYS = """1 2 2 3 3 4 space space a A enter enter t x u U tab tab up down down left right G g
+v m c L i n N + - z escape escape S / d s T r e 5 ] O W y"""
 
 
 @pytest.mark.parametrize(

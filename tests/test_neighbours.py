@@ -168,5 +168,6 @@ def test_a_fitted_model_pickles_small_and_keeps_its_own_rows():
     model = KNNClassifier(k=3).fit(x, x[:, 0] > 0)
     queries, expected = x.copy(), model.predict(x)
     x[:] = 0
-    assert len(saved := pickle.dumps(model)) < 100_000
+    saved = pickle.dumps(model)
+    assert len(saved) < 100_000
     np.testing.assert_array_equal(pickle.loads(saved).predict(queries), expected)

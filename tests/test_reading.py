@@ -64,7 +64,14 @@ def parquet():
 
 CLEAN = delimited()
 HEADER, BODY = CLEAN.split("\n", 1)
-ARFF_HEADER = "% a comment\n@relation r\n@attribute when date 'dd/MM/yyyy'\n@attribute 'price' real\n@attribute town string\n@attribute sold {no, yes}\n@data\n"
+ARFF_HEADER = """% a comment
+@relation r
+@attribute when date 'dd/MM/yyyy'
+@attribute 'price' real
+@attribute town string
+@attribute sold {no, yes}
+@data
+"""
 SAVED = {
     "semicolons and decimal commas": delimited(";", price=lambda x: f"{x:,}".translate(str.maketrans(",.", ".,"))),
     "tabs": delimited("\t"),
@@ -141,6 +148,14 @@ def test_what_a_column_becomes(values, shown, note):
     dataset = read("x;y\n" + "".join(f"{value};a\n" for value in values.split()))
     assert [text or "_" for text in cells(dataset)["x"]] == shown.split()
     assert note in dataset.notes[0] if note else not dataset.notes
+
+
+def test_serial_dates_need_the_columns_name():
+    assert cells(read("order date,pay,y\n45292,45292,a\n")) == {
+        "order date": ["2024-01-01"],
+        "pay": ["45292"],
+        "y": ["a"],
+    }
 
 
 def test_guesses_can_be_overruled():

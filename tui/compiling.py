@@ -1,5 +1,6 @@
 """When the app and the commands run a kernel uncompiled, so that nobody waits for a compiler on a small table."""
 
+import gc
 import subprocess
 import sys
 import threading
@@ -63,6 +64,8 @@ class Warmer:
         if self._helper:
             self._helper.wait()
         load_kernels()
+        # Otherwise each full collection walks all of Numba's objects, and a key waits for it.
+        gc.freeze()
 
     def _is_compiling(self) -> bool:
         return self._helper is not None and self._helper.poll() is None

@@ -1,6 +1,7 @@
 """From a column's cells to numbers, dates or categories, with a note on everything that was decided."""
 
 import math
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,9 +11,11 @@ import polars as pl
 from engine.arrays import Flags, Floats
 from engine.data import notation
 from engine.data.raw import as_text
-from engine.data.schema import Field, in_label_order
+from engine.data.schema import DAY, Field, in_label_order
 from engine.data.spellings import merge_spellings
 from engine.wording import counted, listed, quoted
+
+_SERIAL_1970 = 25_569
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,7 +86,18 @@ def _numeric(name: str, cells: pl.Series, values: Floats, hints: Hints) -> Colum
             "taken for gaps. To keep them, replace them with a large number."
         )
         values = np.where(infinite, np.nan, values)
+    if hints.kind in (None, "date") and _are_serial_dates(name, values, hints.kind):
+        notes.append(f"{quoted(name)}: its numbers are read as a spreadsheet's dates; see --numeric.")
+        return Column(Field(name, "date"), np.rint((values - _SERIAL_1970) * DAY), cells, tuple(notes))
     return Column(Field(name), values, cells, tuple(notes))
+
+
+def _are_serial_dates(name: str, values: Floats, kind: str | None) -> bool:
+    """A date cell that has lost its format shows its days since 1900. These run from 1954 to 2064."""
+    if kind is None and not re.search(r"(?i)(^|[\W_])(date|datum|fecha)($|[\W_])", name):
+        return False
+    present = values[~np.isnan(values)]
+    return bool(len(present) and present.min() >= 20_000 and present.max() <= 60_000)
 
 
 class _Texts:

@@ -11,6 +11,7 @@ from engine.errors import HedgerowError
 from engine.wording import exact, listed, quoted
 
 Array = np.ndarray[Any, Any]
+_TEXT_TYPES = ("category", "str", "string", "String")
 _MICROSECOND = np.timedelta64(1, "us")
 
 
@@ -56,66 +57,91 @@ def _as_numbers(values: Array) -> Floats | None:
     return values.astype(np.float64)
 
 
-def _as_labels(values: Array) -> tuple[list[str | None], Array]:
+def _as_labels(column: Any) -> tuple[list[str | None], Array]:
     """The distinct values as text, and each row's place among them."""
-    places: dict[Any, int] = {}
-    rows = np.array(
-        [places.setdefault(None if is_missing(each) else each, len(places)) for each in values.tolist()], int
-    )
-    return [each if each is None else exact(each) if isinstance(each, float) else str(each) for each in places], rows
+    if hasattr(column, "iloc"):
+        rows, found = column.factorize()
+        distinct = [*found, None]  # a gap's place is -1
+    elif (values := np.asarray(column)).dtype.kind in "fiub":
+        found, rows = distinct_values(values)
+        distinct = found.tolist()
+    else:
+        cells = values.tolist()
+        places = {value: place for place, value in enumerate(dict.fromkeys(cells))}
+        distinct, rows = list(places), np.fromiter(map(places.__getitem__, cells), np.int64, len(cells))
+    return [
+        None if is_missing(each) else exact(each) if isinstance(each, float) else str(each) for each in distinct
+    ], rows
 
 
-def learn_fields(
+def distinct_values(values: Array) -> tuple[Array, Array]:
+    """`np.unique` with its inverse, but without a sort when the values are small codes."""
+    if values.dtype.kind in "fiub" and len(values) and values.min() >= 0 and values.max() < 1 << 16:
+        codes = values.astype(np.int64)
+        if values.dtype.kind != "f" or np.array_equal(codes, values):
+            present = np.bincount(codes) > 0
+            return np.flatnonzero(present).astype(values.dtype), (np.cumsum(present) - 1)[codes]
+    found = np.unique(values)
+    return found, np.searchsorted(found, values)
+
+
+def _coded(field: Field, labels: list[str | None], rows: Array) -> Floats:
+    """An unseen category gets the first unused code."""
+    code: dict[str | None, float] = {None: np.nan, **{label: place for place, label in enumerate(field.categories)}}
+    return np.array([code.get(label, len(field.categories)) for label in labels], float).take(rows)
+
+
+def _is_plain(table: Any) -> bool:
+    return isinstance(table, np.ndarray) and table.dtype.kind in "fiub"
+
+
+def learn(
     table: Any, categorical: Sequence[str | int], ordered: Mapping[str | int, Sequence[Any]]
-) -> tuple[Field, ...]:
+) -> tuple[tuple[Field, ...], Floats]:
+    """Each column's field, and the table of values."""
     names = column_names(table) or [f"x{index}" for index in range(table.shape[1])]
     if unknown := [str(key) for key in [*categorical, *ordered] if key not in names and key not in range(len(names))]:
         raise HedgerowError(f"X has no column {listed(unknown, last='or')}.")
-    if isinstance(table, np.ndarray) and table.dtype.kind in "fiub" and not categorical and not ordered:
-        return tuple(map(Field, names))
-    fields = []
+    if _is_plain(table) and not categorical and not ordered:
+        return tuple(map(Field, names)), table.astype(np.float64, copy=False)
+    fields, encoded = [], np.empty(table.shape, order="F")
+    table = np.asfortranarray(table) if _is_plain(table) else table
     for index, name in enumerate(names):
         column = _column(table, index)
-        values, kind = np.asarray(column), getattr(column, "dtype", None)
-        order = ordered.get(
-            name, ordered.get(index, column.dtype.categories if getattr(kind, "ordered", False) else None)
-        )
+        own_order = column.dtype.categories if getattr(column.dtype, "ordered", False) else None
+        order = ordered.get(name, ordered.get(index, own_order))
+        named = order is not None or name in categorical or index in categorical
+        if not named and str(column.dtype) not in _TEXT_TYPES:
+            values = np.asarray(column)
+            if (numbers := _as_numbers(values)) is not None:
+                fields.append(Field(name, "date" if values.dtype.kind == "M" else "numeric"))
+                encoded[:, index] = numbers
+                continue
+        labels, rows = _as_labels(column)
+        categories = in_label_order([*{each for each in labels if each is not None}])
         if order is not None:
-            fields.append(
-                Field(name, "categorical", tuple(map(str, _as_labels(np.array(list(order), object))[0])), True)
-            )
-        elif name in categorical or index in categorical or str(kind) == "category" or _as_numbers(values) is None:
-            fields.append(
-                Field(
-                    name,
-                    "categorical",
-                    tuple(in_label_order([*{each for each in _as_labels(values)[0] if each is not None}])),
-                )
-            )
-        else:
-            fields.append(Field(name, "date" if values.dtype.kind == "M" else "numeric"))
-    return tuple(fields)
+            found, places = _as_labels(np.array(list(order), object))
+            if lacking := set(categories) - set(found):
+                raise HedgerowError(f"The order of {quoted(name)} lacks {listed(sorted(lacking))}.")
+            categories = [str(found[place]) for place in dict.fromkeys(places.tolist())]
+        fields.append(Field(name, "categorical", tuple(categories), order is not None))
+        encoded[:, index] = _coded(fields[-1], labels, rows)
+    return tuple(fields), encoded
 
 
 def encode(table: Any, fields: tuple[Field, ...], places: Sequence[int] | None, all_numeric: bool) -> Floats:
-    """`places` says where each field's column is, if they are not in order. An unseen category gets a new code."""
-    if all_numeric and isinstance(table, np.ndarray) and table.dtype.kind in "fiub":
-        encoded: Floats = table.astype(np.float64, copy=False)
-    else:
-        encoded = np.empty((len(table), len(fields)), order="F")
-        for index, field in enumerate(fields):
-            values = np.asarray(_column(table, index if places is None else places[index]))
-            if field.is_coded:
-                labels, rows = _as_labels(values)
-                code: dict[str | None, float] = {
-                    None: np.nan,
-                    **{label: at for at, label in enumerate(field.categories)},
-                }
-                encoded[:, index] = np.array([code.get(label, len(field.categories)) for label in labels], float)[rows]
-            elif (numbers := _as_numbers(values)) is None:
-                raise HedgerowError(f"{quoted(field.name)} held numbers in training, but now holds text.")
-            else:
-                encoded[:, index] = numbers
+    """`places` says where each field's column is, if they are not in order."""
+    if all_numeric and _is_plain(table):
+        return np.asarray(table, np.float64)
+    encoded = np.empty((len(table), len(fields)), order="F")
+    for index, field in enumerate(fields):
+        column = _column(table, index if places is None else places[index])
+        if field.is_coded:
+            encoded[:, index] = _coded(field, *_as_labels(column))
+        elif (numbers := _as_numbers(np.asarray(column))) is None:
+            raise HedgerowError(f"{quoted(field.name)} held numbers in training, but now holds text.")
+        else:
+            encoded[:, index] = numbers
     return encoded
 
 

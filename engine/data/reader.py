@@ -29,7 +29,7 @@ def read_content(data: bytes, name: str, options: Reading) -> RawTable:
         raise HedgerowError(f"{name} is empty.")
     if re.match(rb"\s*(?:%.*\n\s*)*+@relation\b", head, re.IGNORECASE):
         table = arff.read_arff(text.decode(), name)
-    elif re.match(rb'\s*(\[\s*)?\{\s*"', head):
+    elif re.match(rb'\s*(?:(?:```|//|#).*\n\s*)*+(\[\s*)?\{\s*"', head):
         table = structured.read_json(text, name)
     elif re.match(rb"\s*<(!doctype|html|\?xml)", head, re.IGNORECASE):
         raise HedgerowError(f"{name} is a web page or XML, not a table. Download or save the table as CSV.")

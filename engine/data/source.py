@@ -73,16 +73,19 @@ def _read_up_to(stream: BinaryIO, most: int, name: str) -> bytes:
 def as_utf8(data: bytes, name: str, encoding: str | None) -> tuple[bytes, str]:
     """The text with plain line ends, and the encoding that it was in."""
     # An ASCII file needs no long look, and an escape character in a cell does not make a file binary.
-    evidence = 4096 if data.isascii() else len(data)
+    is_ascii = data.isascii()
+    evidence = 4096 if is_ascii else len(data)
     encoding = (
         encoding
-        or chardet.detect(data.replace(b"\x1b", b" "), max_bytes=evidence, include_encodings=_ENCODINGS)["encoding"]
+        or chardet.detect(data[:evidence].replace(b"\x1b", b" "), max_bytes=evidence, include_encodings=_ENCODINGS)[
+            "encoding"
+        ]
     )
     if encoding is None:
         raise HedgerowError(
             f"{name} has NUL or other control bytes, so it is not a table. If it is text, give --encoding."
         )
-    if encoding != "ascii" or evidence == len(data):
+    if encoding != "ascii" or not is_ascii:
         try:
             data = data.decode(encoding).removeprefix("\ufeff").encode()
         except LookupError:

@@ -69,10 +69,15 @@ class Index:
     def __init__(self, ruler: Ruler, piles: Piles) -> None:
         self.ruler, self.piles, self.gauge = ruler, piles, _gauge(ruler)
         self.count = len(piles.points)
+        self._smallest_pile = int(np.diff(piles.starts).min()) if len(piles.starts) else 1
         self._source = np.argsort(ruler.coded, kind="stable")
         sample = np.sort(piles.points[:: self.count // 128 + 1], axis=0)
         self._centre = np.where(ruler.coded, 0.0, sample[len(sample) // 2])[self._source]
         self._factor = (ruler.zoom / ruler.spread)[self._source]
+
+    def piles_for(self, rows: int) -> int:
+        """How many piles are sure to hold this many rows."""
+        return min(-(-rows // self._smallest_pile), self.count)
 
     def embed(self, points: Floats) -> Singles:
         """Float32 coordinates: centred, scaled, and with numbers before categories."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Singles
+from engine.arrays import Floats, Ints
 from engine.neighbours.graph import Graph
 from engine.neighbours.index import Index
 from engine.neighbours.kernels import exact, kdtree, scan
@@ -78,24 +78,22 @@ class Searcher:
             assert graph is not None
             self._settle(points, k, consume, _BATCH, lambda start, end: graph.nominate(points[start:end], k))
         else:
-            coordinates = index.embed(points)
-            homes = index.homes(coordinates)
-            order = np.arange(len(points))
-            if len(points) > 1:
-                order = np.sort(homes << 32 | order) & LOW_HALF  # near queries read the same leaves
+            _ = index.blocks  # built once, by all threads, before they share the queries
 
             def search_range(start: int, end: int) -> int:
-                return self._search(method, points, coordinates, homes, order[start:end], k, consume)
+                return self._search(method, points[start:end], k, lambda some, lists: consume(some + start, lists))
 
             visited = index.count if method == "scan" else self._visited.get(k, math.sqrt(index.count)) * _KD_TREE_COST
             steps = len(points) * (visited * index.gauge.columns / WIDTH + 40 * k)
             gauged = sum(share_range(search_range, len(points), steps, "Searching")) / max(len(points), 1)
         return Effort(method, time.perf_counter() - started, gauged)
 
-    def _search(
-        self, method: str, points: Floats, coordinates: Singles, homes: Ints, order: Ints, k: int, consume: Consumer
-    ) -> int:
-        index, k_piles = self.index, min(k, self.index.count)
+    def _search(self, method: str, points: Floats, k: int, consume: Consumer) -> int:
+        index, k_piles = self.index, self.index.piles_for(k)
+        coordinates, order = index.embed(points), np.arange(len(points))
+        homes = index.homes(coordinates)
+        if len(points) > 1:
+            order = np.sort(homes << 32 | order) & LOW_HALF  # near queries read the same leaves
         kernel = scan.scan if method == "scan" else kdtree.descend
         run = kernel.sized(len(order) * (index.count * (index.gauge.columns + 4) / 2 + 40 * k_piles + 100))
         arrays, gauged = self._working_arrays(k_piles), 0

@@ -1,5 +1,7 @@
 """A sort for use inside kernels, which may not allocate."""
 
+from numpy import uintp
+
 from engine.arrays import Floats, Ints
 from engine.runtime.compiler import helper
 
@@ -12,11 +14,12 @@ def sort_pairs(keys: Floats, items: Ints, count: int) -> None:
         gap = gap * 3 + 1
     while gap > 0:
         for start in range(gap, count):
-            key, item, place = keys[start], items[start], start
-            while place >= gap and (
-                keys[place - gap] > key or (keys[place - gap] == key and items[place - gap] > item)
-            ):
-                keys[place], items[place] = keys[place - gap], items[place - gap]
+            key, item, place = keys[uintp(start)], items[uintp(start)], start
+            while place >= gap:
+                before = uintp(place - gap)
+                if keys[before] < key or (keys[before] == key and items[before] < item):
+                    break
+                keys[uintp(place)], items[uintp(place)] = keys[before], items[before]
                 place -= gap
-            keys[place], items[place] = key, item
+            keys[uintp(place)], items[uintp(place)] = key, item
         gap //= 3

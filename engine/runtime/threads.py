@@ -15,6 +15,7 @@ R = TypeVar("R")
 
 # Below about this many inner-loop steps, waking a thread costs more than it saves.
 WORTH_SHARING = 60_000
+_STEPS_A_PIECE = 2e7
 _sharing = ContextVar("sharing", default=False)
 
 
@@ -73,5 +74,5 @@ def even_ranges(total: int, parts: int) -> list[tuple[int, int]]:
 def share_range(work: Callable[[int, int], R], total: int, steps: float, doing: str = "") -> list[R]:
     """`work(start, end)` over `range(total)`, in pieces short enough to stop between."""
     threads = thread_count(steps)
-    ranges = even_ranges(total, threads * (1 + int(steps / threads / 2e7)))
+    ranges = even_ranges(total, threads * (1 + int(steps / threads / _STEPS_A_PIECE)))
     return share(lambda ends: work(*ends), ranges, steps, doing)

@@ -18,7 +18,14 @@ from pathlib import Path
 from tests.benchmarks.timing import duration
 
 FRAME_END = b"\x1b[?2026l"
-EMPTY_APP = "from textual.app import App\nfrom textual.widgets import Static\nclass Empty(App):\n def compose(self): yield Static('nothing')\nEmpty().run()"
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("nothing")
+Empty().run()
+"""
 
 
 class Terminal:
@@ -105,6 +112,5 @@ def run(large=False):
         with Terminal("-m", "tui", "iris", NUMBA_CACHE_DIR=folder) as terminal:
             terminal.until(b"Hedgerow")
             os.write(terminal.side, b"2")
-            print(
-                f"| first launch, nothing compiled, to iris's gains | {duration(terminal.until(b'H(Y|X)') - terminal.started)} |"
-            )
+            taken = terminal.until(b"H(Y|X)") - terminal.started
+            print(f"| first launch, nothing compiled, to iris's gains | {duration(taken)} |")

@@ -20,14 +20,15 @@ from tests.benchmarks.timing import compare, heading
 
 THREADS = os.cpu_count()
 MEMORY = """
-import resource, numpy as np
+import numpy as np
 from engine import TreeClassifier
 TreeClassifier(prune="none").fit(np.random.rand(99_999, 20), np.arange(99_999) % 2 * (np.random.rand(99_999) < .5))
 status = lambda name: next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith(name))
 idle = status("VmRSS")
 x = np.random.default_rng(0).normal(size=(1_000_000, 20))
 TreeClassifier(prune="none").fit(x, x[:, 0] * x[:, 1] + x[:, 2] + np.random.default_rng(1).normal(size=len(x)) > 0)
-print(f"| peak memory, 1,000,000 x 20 | {(status('VmHWM') - idle) * 1024 / x.nbytes:.2f}x the table, itself included | |")
+ratio = (status("VmHWM") - idle) * 1024 / x.nbytes
+print(f"| peak memory, 1,000,000 x 20 | {ratio:.2f}x the table, itself included | |")
 """
 
 
@@ -60,7 +61,10 @@ def full_tree(name, x, y, criterion="entropy", categorical=()):
     peer = DecisionTreeRegressor() if regression else DecisionTreeClassifier(criterion=criterion)
     one_hot = pd.get_dummies(pd.DataFrame(x), columns=categorical).to_numpy(np.float32) if categorical else x
     table = {
-        f"x{index}": x[:, index].astype(str if index in categorical else np.float32) for index in range(x.shape[1])
+        f"x{index}": np.char.add("c", x[:, index].astype(str))
+        if index in categorical
+        else x[:, index].astype(np.float32)
+        for index in range(x.shape[1])
     } | {"y": y}
     task = ydf.Task.REGRESSION if regression else ydf.Task.CLASSIFICATION
     learner = ydf.CartLearner(

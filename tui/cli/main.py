@@ -1,5 +1,6 @@
 """The `hedgerow` command. Nothing heavy is imported until a command runs."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -123,6 +124,8 @@ def run(arguments: list[str] | None = None) -> int:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    # Collecting at the usual rate, while libraries load, takes a good part of a short command's time.
+    gc.set_threshold(50_000, 50, 100)
     status = run()
     sys.stderr.flush()
     # Leaving at once spares the time to unload Numba, and any wait for a cancelled job's thread.

@@ -161,9 +161,9 @@ def _parse_regular(
         except pl.exceptions.PolarsError:
             continue
         # Past 2^53, floats merge whole numbers that the text tells apart.
-        if not any(
-            series.dtype == pl.Float64 and ((series >= 2.0**53) | (series <= -(2.0**53))).any() for series in frame
-        ):
+        floats = pl.col(pl.Float64)
+        extremes = frame.select(floats.max(), floats.min().name.suffix(" min")).row(0) if any(as_numbers) else ()
+        if all(abs(each or 0) < 2**53 for each in extremes):
             return frame.get_columns()
     return None
 

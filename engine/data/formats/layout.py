@@ -16,6 +16,7 @@ from engine.wording import counted, listed, quoted
 
 Grid = list[list[str]]
 HEAD_ROWS = 300
+_CERTAIN = 40
 _VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?(\d[-\d.,/:' \u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+|T[\d:.Z+-]+)?\s?[%)€]?")
 _SUMMARY = re.compile(r"(grand |sub-?)?(totals?|sum|summe|gesamt|average|mean)\b.{0,12}", re.IGNORECASE)
 
@@ -36,8 +37,14 @@ def _header_evidence(first: list[str], body: Grid) -> float:
     counting = ([str(number + start) for number in range(len(cells))] for start in (0, 1))
     if len(cells) > 3 and cells in counting and cells not in body:
         return 1.0
+    if not any(map(_VALUE.fullmatch, cells)) and sum(row == first for row in body) <= len(body) / 4:
+        others = [row for row in body if row != first]
+        # Files joined end to end repeat their header. Only a header has words over all of a column's numbers.
+        body = others if any(_VALUE.fullmatch(cell.strip()) for row in others[:5] for cell in row) else body
     odds = 0.0
     for place, cell in enumerate(cells):
+        if odds > _CERTAIN:
+            break
         below = Counter(row[place].strip() for row in body if place < len(row) and not is_gap(row[place]))
         if is_gap(cell) or not below:
             continue
@@ -78,7 +85,7 @@ def _title_rows(head: Grid) -> int:
     if not rest:
         return 0
     # With no header after them, rows of the table's own length are data with many gaps.
-    if _header_evidence(rest[0], rest[1:]) < 0:
+    if start and _header_evidence(rest[0], rest[1:]) < 0:
         while start and len(head[start - 1]) == length and _filled(head[start - 1]):
             start -= 1
     return start

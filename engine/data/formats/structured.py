@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -55,6 +56,7 @@ def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 def _objects(data: bytes, name: str) -> Iterator[Any]:
     """Numbers stay as text, so that they are typed like those of any other file."""
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
+    data = re.sub(rb"(?m)^(?:```|//|#).*", b"", data)  # comment lines, and Markdown's fence
     is_array = data.lstrip().startswith(b"[")
     lines = [data] if is_array else data.split(b"\n")
     for number, line in enumerate(lines):

@@ -2,6 +2,8 @@
 
 import math
 
+from numpy import uintp
+
 from engine.arrays import Floats, Int32s, Ints
 from engine.neighbours.kernels.layout import TIE, Lists, Piles, Ruler
 from engine.runtime.compiler import Kernel, helper, inlined
@@ -55,8 +57,8 @@ def pile_size(starts: Ints, pile: int) -> int:
 @inlined
 def tie_end(distances: Floats, start: int, end: int) -> int:
     """Where the run of distances that tie with the one at `start` ends."""
-    reach, start = distances[start] * (1 + TIE), start + 1
-    while start < end and distances[start] <= reach:
+    reach, start = distances[uintp(start)] * (1 + TIE), start + 1
+    while start < end and distances[uintp(start)] <= reach:
         start += 1
     return start
 
@@ -67,7 +69,7 @@ def settle(ruler: Ruler, piles: Piles, query: Floats, k: int, out: Lists, slot: 
     start = out.starts[slot]
     found, distances = out.piles[start : start + count], out.distances[start : start + count]
     for place in range(count):
-        distances[place] = distance(ruler, query, piles.points[found[place]])
+        distances[place] = distance(ruler, query, piles.points[uintp(found[place])])
     sort_pairs(distances, found, count)
     kept, rows = 0, 0
     if count <= k and not len(piles.starts):

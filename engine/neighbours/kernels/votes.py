@@ -19,6 +19,10 @@ def _first_rows(piles: Piles, lists: Lists, order: Ints, leave_out: Ints, rows: 
         start, end, filled = lists.starts[slot], lists.starts[slot + 1], 0
         while start < end and filled < k:
             tied_from, run_end = filled, tie_end(lists.distances, start, end)
+            if run_end == start + 1 and not len(piles.starts):
+                found[uintp(filled)], apart[uintp(filled)] = lists.piles[uintp(start)], lists.distances[uintp(start)]
+                filled += lists.piles[uintp(start)] != own
+                start = run_end
             for entry in range(start, run_end):
                 pile = lists.piles[entry]
                 for member in range(pile_size(piles.starts, pile)):

@@ -1,0 +1,43 @@
+"""Remakes the docs' pictures in a real terminal: xvfb-run -s "-screen 0 1600x1000x24" python -m tests.pictures"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PIL import ImageGrab
+
+PICTURES = {
+    "grow": ("penguins", "2 Space Space Space Space Space g"),
+    "data": ("penguins", ""),
+    "prune": ("noisy-circle", "2 a 3 Space Space Space Space"),
+    "neighbours": ("penguins -k 7", "2 a 4 i 1 6 0 Enter"),
+}
+
+
+def photograph(name, arguments, keys, folder):
+    tmux = ["tmux", "-u", "-S", f"{folder}/{name}", "-f", os.devnull]
+    app = f"{sys.executable} -m tui {arguments}"
+    options = [";", "set", "status", "off", ";", "set", "-as", "terminal-features", ",xterm*:RGB"]
+    subprocess.run([*tmux, "new-session", "-d", "-x", "120", "-y", "32", app, *options], check=True)
+    window = ["xterm", "-fa", "DejaVu Sans Mono", "-fs", "12", "-b", "0", "-bw", "0", "-geometry", "120x32+0+0"]
+    with subprocess.Popen([*window, "-e", *tmux, "attach"]):
+        time.sleep(4)
+        for key in keys.split():
+            subprocess.run([*tmux, "send-keys", "--", key], check=True)
+            time.sleep(0.3)
+        time.sleep(1)
+        screen = ImageGrab.grab()
+        screen.crop(screen.getbbox()).quantize(128).save(
+            Path(__file__).parents[1] / "docs" / "pictures" / f"{name}.png"
+        )
+        subprocess.run([*tmux, "kill-server"], check=True)
+
+
+if __name__ == "__main__":
+    os.environ.update(LANG="C.UTF-8", COLORTERM="truecolor")
+    with tempfile.TemporaryDirectory() as scratch:
+        for picture, (given, pressed) in PICTURES.items():
+            photograph(picture, given, pressed, scratch)
