@@ -17,6 +17,7 @@ from engine.tree.growing import grow
 from engine.tree.model import Tree
 from engine.tree.replaying import replay
 from engine.tree.split import Split
+from engine.tree.working import TERMS
 from engine.wording import counted, fixed, listed
 
 USUAL_FRACTION = 0.2
@@ -209,7 +210,8 @@ class Workspace:
     def _said_split(self, tree: Tree, node: int) -> str:
         split, gain = tree.split_at(node), float(tree.nodes.gain[node]) * tree.unit * tree.unit
         where = "the root" if node == 0 else branch_words(tree, node, 3)
-        return f"Split {where} on {question(tree.schema.features[split.column], split)}: {fixed(gain)}."
+        score = TERMS[self.state.training.criterion].score
+        return f"Split {where} on {question(tree.schema.features[split.column], split)}: {score} {fixed(gain)}."
 
     def step(self) -> Change:
         """The algorithm's next split."""

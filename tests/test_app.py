@@ -94,7 +94,7 @@ async def test_pruning_offers_to_set_rows_aside():
         await user.press("2 a 3")
         user.sees("needs validation rows")
         await user.press("v")
-        user.sees("30 validation", "without")
+        user.sees("30 validation", "w/o")
         assert user.tree.leaf_count > 2
 
 

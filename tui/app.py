@@ -107,7 +107,7 @@ class HedgerowApp(App[str]):
             if isinstance(event, events.MouseDown) and self.editor and self.screen is self.main:
                 self._end_editing(keep=False)
             await super().on_event(event)
-        elif self._typed_ahead is not None and getattr(event, "key", "") not in ("escape", "ctrl+c"):
+        elif self._typed_ahead is not None and getattr(event, "key", "") not in self._urgent_keys():
             self._typed_ahead.append(event)
         else:
             try:
@@ -118,6 +118,10 @@ class HedgerowApp(App[str]):
             self.jobs.settle(_PATIENCE)
             self.main.show_progress()
             self.screen.refresh_bindings()
+
+    def _urgent_keys(self) -> tuple[str, ...]:
+        """While a file opens, other keys wait for it. After some have, a q may be part of a word."""
+        return ("escape", "ctrl+c") if self._typed_ahead else ("escape", "ctrl+c", "q")
 
     def edit(self, editor: Editor | None) -> None:
         self.editor = editor

@@ -96,6 +96,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
     async def action_pane(self, number: int) -> None:
         pane = self.panes[number - 1]
         if pane is self.pane:
+            pane.show()
             return
         self.hedgerow.jobs.cancel(commands=False)
         with self.app.batch_update():
@@ -116,9 +117,10 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
 
     def action_escape(self) -> None:
         if self.pane.stop_playing() | self.hedgerow.stop_waiting():
-            self.say("Stopped.")
+            self.say("Stopped. The pane's digit takes up anything that it lacks." if self.panes else "Stopped.")
             self.pane.visible = True
-            self.pane.enter() if not self.panes else None
+            if not self.panes:
+                self.pane.enter()
         else:
             self.say("")
             self.pane.zoom(False)

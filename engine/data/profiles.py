@@ -15,7 +15,7 @@ _MOST_ROWS = 50_000
 
 class Profile(NamedTuple):
     rows: Ints  # by bin
-    leader: Floats  # by bin: the commonest class, or the mean target as a fraction of the targets' range
+    leader: Floats  # by bin: the class with most of its rows there, or the mean target as a share of its range
     cells_a_bin: int
 
 
@@ -46,7 +46,8 @@ def profiles(train: Part) -> list[Profile | None]:
         sizes = np.bincount(place, minlength=count)
         if classes:
             table = np.bincount(place * classes + targets[present].astype(np.int64), minlength=count * classes)
-            leader = table.reshape(count, classes).argmax(axis=1).astype(np.float64)
+            table = table.reshape(count, classes)
+            leader = (table / np.maximum(table.sum(axis=0), 1)).argmax(axis=1).astype(np.float64)
         else:
             leader = np.bincount(place, targets[present], count) / np.maximum(sizes, 1)
         made.append(Profile(sizes, leader, CELLS // count))

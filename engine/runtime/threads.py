@@ -1,11 +1,12 @@
 """One pool of threads for every kernel. Kernels release the interpreter lock, so threads use all cores."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar, copy_context
 from functools import cache
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import TypeVar
 
 from engine.runtime.progress import report
@@ -51,16 +52,26 @@ def together(work: Callable[[int], None], threads: int) -> None:
         raise failure
 
 
+def _next_of(waiting: deque[int]) -> int | None:
+    try:
+        return waiting.popleft()
+    except IndexError:
+        return None
+
+
 def share(work: Callable[[T], R], parts: Sequence[T], steps: float, doing: str = "") -> list[R]:
     """`work` on every part, in any order and on all cores, with the results in the order of the parts."""
     results: dict[int, R] = {}
-    tickets = count()
+    waiting = deque(range(len(parts)))
 
     def take_parts(_thread: int) -> None:
-        while (index := next(tickets)) < len(parts):
-            if doing:
-                report(doing, index / len(parts))
-            results[index] = work(parts[index])
+        try:
+            while (index := _next_of(waiting)) is not None:
+                if doing:
+                    report(doing, index / len(parts))
+                results[index] = work(parts[index])
+        finally:
+            waiting.clear()  # if this thread failed, the others stop too
 
     together(take_parts, min(thread_count(steps), len(parts)))
     return [results[index] for index in range(len(parts))]

@@ -104,6 +104,8 @@ def fit_tree(
     unpruned = _why_not_pruned(settings, table_rows or len(train))
     training = replace(prepare(train, settings, seed), charges_choice=settings.prune == "auto" and not unpruned)
     grown, notes = grow(training), []
+    if train.schema.is_regression and (settings.criterion != "entropy" or settings.balanced):
+        notes.append("The target is a number, so splits are ranked by variance and there are no classes to balance.")
     if charged := [quoted(train.schema.features[column].name) for column in np.flatnonzero(training.charged)]:
         notes.append(
             f"With so many categories, {listed(charged)} had to gain a bit for each one beyond two to be chosen."

@@ -22,6 +22,8 @@ from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
 from tui.widgets.plot import Chart, Mark, Plot, Series
 
+_MOST_MARKED = 30
+
 
 class _SplitDialog(Dialog):
     WIDTH = 120
@@ -88,7 +90,7 @@ class ThresholdsDialog(_SplitDialog):
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
             header, *lines = table(
                 cut_titles(self.search),
-                [cut_cells(self.search, cuts, place, 10 * (width > 60)) for place in rows],
+                [cut_cells(self.search, cuts, place, 10 * (width > 50)) for place in rows],
                 width,
             )
             return header, lines
@@ -104,6 +106,8 @@ class ThresholdsDialog(_SplitDialog):
                 Mark(cuts.threshold[best], cuts.gain[best], "◆", KEY),
                 Mark(cuts.threshold[place], cuts.gain[place], "●", VALIDATION),
             ]
+            if len(cuts.gain) <= _MOST_MARKED:
+                marks = [*(Mark(x, y, "○", ACCENT) for x, y in zip(cuts.threshold, cuts.gain, strict=True)), *marks]
             show_x = (lambda x: brief(x, 12)) if self.field.kind == "numeric" else self.field.show
             self.plot.show(Chart([Series(cuts.threshold, cuts.gain, ACCENT)], marks, show_x))
             self.measure(cuts.split(place))

@@ -160,7 +160,7 @@ class GrowPane(TreePane):
 
         self.working.set_title(
             f"Working · {candidate_words(candidate)}" if candidate and stop != Stop.PURE else "Working",
-            span(working(candidate)[-1]) if candidate and not self.is_wide and self.working.size.height < 7 else None,
+            span(working(candidate)[-1]) if candidate and not self.is_wide and stop != Stop.PURE else None,
         )
         self.working.write(lines)
 

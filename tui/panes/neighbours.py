@@ -14,7 +14,7 @@ from tui.keys import key
 from tui.panes.pane import Pane, Places, beside, stacked
 from tui.panes.tree_pane import show_error
 from tui.text.classes import label_line
-from tui.text.lines import KEY, MUTED, VALIDATION, Line, span, table
+from tui.text.lines import KEY, MUTED, VALIDATION, Line, span, whole_columns
 from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
 from tui.text.outline import error_words
 from tui.text.summaries import path_lines
@@ -159,7 +159,7 @@ class NeighboursPane(Pane):
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
             columns = range(min(self._first_column, len(verdict.point) - 1), len(verdict.point))[: width // 6]
             cells = [neighbour_cells(verdict, verdict.neighbours[place], columns) for place in rows]
-            header, *lines = table(neighbour_titles(verdict, columns), cells)
+            header, *lines = whole_columns(neighbour_titles(verdict, columns), cells, width)
             return header, lines
 
         self.vote.set_title(f"Vote of {counted(verdict.voters, 'neighbour')}")

@@ -60,7 +60,7 @@ class PrunePane(TreePane):
         if not self.is_wide:
             top, middle, bottom = stacked(room, None, room.height // 3, room.height // 3)
             return {self.outline: top, self.table: middle, self.turn(self.preview, plot): bottom}
-        left, right = beside(room, room.width - min(max(room.width // 2 - 2, 56), 80))
+        left, right = beside(room, room.width - min(max(room.width // 2, 56), 80))
         tree, curve = stacked(left, None, min(max(room.height // 3, 7), 16))
         splits, below = stacked(right, None, room.height * 2 // 5)
         return {self.outline: tree, plot: curve, self.table: splits, self.preview: below}
@@ -121,7 +121,7 @@ class PrunePane(TreePane):
         self._table_moved() if self.current is self.table else self.show_node()
 
     def _table_moved(self) -> None:
-        self.select(self.node if self._removals is None else int(self._removals.node[self.table.cursor]))
+        self.select(0 if self._removals is None else int(self._removals.node[self.table.cursor]))
 
     def show_node(self) -> None:
         state, node, plan = self.shown, self.node, self._plan

@@ -10,7 +10,7 @@ from engine.tree.split import Split
 from engine.tree.working import TERMS, working
 from engine.wording import brief, fixed
 from tui.text.classes import amount, level_bar
-from tui.text.lines import KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, joined, span, table, wrapped
+from tui.text.lines import KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, joined, span, table, width_of, wrapped
 from tui.text.outline import TreeText
 
 _MOST_BRANCHES = 200
@@ -84,16 +84,20 @@ def cut_cells(search: NodeSearch, cuts: Cuts, place: int, bar: int) -> list[Line
 def working_lines(candidate: Candidate, width: int) -> list[Line]:
     stump, text = candidate.stump, TreeText(candidate.stump)
     regression, terms = stump.schema.is_regression, TERMS[candidate.criterion]
-    rows = [
-        [
-            text.answer(node, 6),
-            text.bar(node, 8) if width >= 60 and not regression else [],
-            text.prediction(node) if regression else text.counts(node, width >= 48, 4),
-            span(amount(float(stump.weight[node]))),
-            span(fixed(float(candidate.impurities[node]))),
+    branches = range(1, min(len(stump), _MOST_BRANCHES + 1))
+    for bar, named in ((8, True), (0, True), (0, False)):
+        rows = [
+            [
+                text.answer(node, 6),
+                text.bar(node, bar) if bar and not regression else [],
+                text.prediction(node) if regression else text.counts(node, named, 4),
+                span(amount(float(stump.weight[node]))),
+                span(fixed(float(candidate.impurities[node]))),
+            ]
+            for node in branches
         ]
-        for node in range(1, min(len(stump), _MOST_BRANCHES + 1))
-    ]
+        if sum(max(map(width_of, column)) + 2 for column in zip(*rows, strict=True)) <= width:
+            break
     size = "rows" if np.array_equal(stump.weight, stump.nodes.rows) else "weight"
     lines = table(["branch", "", ">mean" if regression else "classes", f">{size}", f">{terms.impurity}"], rows, width)
     if len(stump) > _MOST_BRANCHES + 1:

@@ -11,7 +11,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from engine.wording import brief
-from tui.text.lines import ACCENT, FAINT, MUTED, PLAIN, Line, joined, span
+from tui.text.lines import ACCENT, FAINT, MUTED, Line, joined, span
 
 if TYPE_CHECKING:
     from engine.data.schema import Field
@@ -30,7 +30,6 @@ _COLOURS = (
 )
 _GLYPHS = "●▲■◆★▼✚✖◐♣ABCDEFGHJKLMNPQRSTUVWXYZabdefghijkmnpqrstuvwyz"
 _SHADES = "█░▒▓"
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 _RAMP = ((0x4A, 0x7F, 0xD8), (0x3F, 0xB5, 0x9A), (0xD9, 0xB0, 0x2E), (0xE5, 0x62, 0x4F))
 
 
@@ -116,8 +115,6 @@ def amount(weight: float) -> str:
 
 
 def level_bar(fraction: float, width: int, style: Style = ACCENT) -> Line:
-    fraction = float(fraction)
-    eighths = round(min(max(fraction, 0.0), 1.0) * width * 8) if fraction == fraction else 0
-    if Look.coloured:
-        return [Segment("━" * (eighths // 8) + "╸" * (eighths % 8 >= 4 or (eighths < 8 and fraction > 0)), style)]
-    return [Segment("█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip(), PLAIN)]
+    """In half cells. Anything above zero shows."""
+    halves = max(round(min(float(fraction), 1.0) * width * 2), 1) if fraction > 0 else 0
+    return [Segment("━" * (halves // 2) + "╸" * (halves % 2), style)]

@@ -11,7 +11,7 @@ _HEIGHTS = " ▁▂▃▄▅▆▇█"
 
 
 def histogram(profile: Profile | None, regression: bool) -> Line:
-    """Each bin's height is its rows, and its colour their commonest class or their mean."""
+    """Each bin's height is its rows, and its colour the class most at home there, or their mean."""
     if profile is None or not profile.rows.any():
         return []
     line: Line = []

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
@@ -63,7 +64,7 @@ def fit(line: Line, width: int, right: bool = False) -> Line:
 def wrapped(text: str, width: int, style: Style = PLAIN, indent: str = "") -> list[Line]:
     """Broken at spaces, with later lines indented."""
     rows, room = [""], max(width - len(indent), 4)
-    for word in visible(text).split(" "):
+    for word in re.split(r"(?<! [=≤>]) ", visible(text)):  # a sign stays with the value after it
         for piece in chop_cells(word, room) or [""]:
             if rows[-1] and cell_len(rows[-1]) + 1 + cell_len(piece) > width:
                 rows.append(indent + piece)
@@ -78,12 +79,38 @@ class Heading(NamedTuple):
     right: bool = False
 
 
+def _keeping_threshold(cell: Line, width: int) -> Line:
+    """In a test that is too long, the column's name gives way before the number."""
+    excess = width_of(cell) - width
+    if excess > 0 and (test := re.fullmatch(r"(.+?)( [≤>] .+)", cell[-1].text)) and cell_len(test[1]) > excess + 3:
+        return [
+            *cell[:-1],
+            Segment(set_cell_size(test[1], cell_len(test[1]) - excess - 1) + "…" + test[2], cell[-1].style),
+        ]
+    return cell
+
+
 def table_row(headings: Sequence[Heading], cells: Sequence[Line]) -> Line:
-    return joined(fit(cell, each.width, each.right) for each, cell in zip(headings, cells, strict=True))
+    return joined(
+        fit(_keeping_threshold(cell, each.width), each.width, each.right)
+        for each, cell in zip(headings, cells, strict=True)
+        if each.width
+    )
 
 
 def table_header(headings: Sequence[Heading]) -> Line:
     return table_row(headings, [span(each.title, MUTED) for each in headings])
+
+
+def whole_columns(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: int) -> list[Line]:
+    """A table of as many of the columns as fit uncut. A mark in the header says that there are more."""
+    edges = accumulate(
+        max(cell_len(title.removeprefix(">")), *(width_of(row[place]) for row in rows)) + 2
+        for place, title in enumerate(titles)
+    )
+    count = max(1, sum(edge <= width for edge in edges))
+    header, *lines = table(titles[:count], [row[:count] for row in rows])
+    return [header + span(" ›" * (count < len(titles)), KEY), *lines]
 
 
 def table(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: int = 10_000) -> list[Line]:

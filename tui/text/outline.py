@@ -5,13 +5,13 @@ from functools import cached_property
 
 from engine.tree.explaining import branch_words, prediction_words
 from engine.tree.model import Tree
-from engine.wording import counted, fixed, percent
+from engine.wording import brief, counted, percent
 from tui.text.classes import class_bar, class_counts, class_style, glyph, label_line, level_bar, ramp_style
 from tui.text.lines import FAINT, MUTED, PLAIN, STRONG, Line, span
 
 
 def error_words(regression: bool, error: float | None) -> str:
-    return "–" if error is None else fixed(error) if regression else percent(error)
+    return "–" if error is None else brief(error, 6) if regression else percent(error)
 
 
 class TreeText:
@@ -19,14 +19,16 @@ class TreeText:
         self.tree, self.target = tree, tree.schema.target
 
     def guides(self, node: int, levels: int, hidden: int = 0) -> Line:
-        """The lines to the left of a node. The first `hidden` levels, and any beyond `levels`, become a number."""
+        """The lines to the left of a node, for so many levels below the `hidden` ones. Others show their depth."""
         links, depth = self.tree.links, int(self.tree.nodes.depth[node])
-        shown, parts = max(0, min(depth - hidden, levels)), []
-        for level in range(shown):
+        if depth > hidden + levels:
+            return span(f"{depth} ".rjust(2 * levels + 2), FAINT)
+        parts = []
+        for level in range(depth - hidden):
             last = links.branch[node] == links.branches[links.parent[node]] - 1
             parts.append(("└ " if last else "├ ") if level == 0 else "  " if last else "│ ")
             node = int(links.parent[node])
-        return span(f"{depth:<3} " * (hidden > 0 or depth > shown) + "".join(reversed(parts)), FAINT)
+        return span(f"{depth} " if 0 < depth <= hidden else "".join(reversed(parts)), FAINT)
 
     def answer(self, node: int, most: int = 4) -> Line:
         return span(branch_words(self.tree, node, most), PLAIN if node else MUTED)

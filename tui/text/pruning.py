@@ -16,7 +16,7 @@ def removal_titles(state: State) -> list[str]:
         "split on",
         ">leaves",
         ">with",
-        ">without",
+        ">w/o",
         ">estimate" if state.pruning_method == "pessimistic" else ">error",
         "",
     ]

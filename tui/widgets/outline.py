@@ -7,11 +7,12 @@ from rich.style import Style
 
 from engine.tree.model import Tree
 from tui.keys import key
-from tui.text.lines import FAINT, NOTE, Line, restyled, span, table, width_of
+from tui.text.classes import Look
+from tui.text.lines import FAINT, MUTED, NOTE, Line, restyled, span, table, width_of
 from tui.text.outline import TreeText
 from tui.widgets.listing import Listing
 
-_DOOMED = FAINT + Style(strike=True)
+_STRUCK = Style(strike=True)
 
 
 class Outline(Listing):
@@ -49,15 +50,15 @@ class Outline(Listing):
 
     def _paint(self, text: TreeText, rows: range, width: int) -> tuple[Line, list[Line]]:
         tree, nodes, folded = (text.tree, self._in_sight[rows.start : rows.stop].tolist(), self.hedgerow.main.folded)
-        levels = max(3, width // 9)
-        hidden = max(0, int(tree.nodes.depth[nodes].max()) - levels)
+        levels = max(5, width // 8)
+        hidden = max(0, int(tree.nodes.depth[self.node]) - levels + 1) // 3 * 3
         remarks = [
             span(f"+{tree.links.size[node] - 1:,} folded", NOTE)
             if tree.names[node] in folded and not tree.is_leaf[node]
             else self.remark(node)
             for node in nodes
         ]
-        # What is least needed gives way first: the names beside the counts, then the length of the bars.
+        # What is least needed gives way first: the names beside the counts, the length of the bars, the counts.
         for named, bar in ((True, 10), (False, 10), (False, 6)):
             cells = [
                 [*row, remark]
@@ -67,11 +68,17 @@ class Outline(Listing):
                 break
         else:
             for row, node in zip(cells, nodes, strict=True):
-                row[3] = text.verdict(node, named=False)
+                counts = row[2] if width >= 64 else span(f"{tree.nodes.rows[node]:,}", MUTED)
+                row[2:4] = counts, text.verdict(node, named=False)
         lines = table([""] * 5, cells, width)[1:]
         return [], [
-            restyled(line, _DOOMED) if self._doomed[node] else line for node, line in zip(nodes, lines, strict=True)
+            restyled(line, FAINT if Look.coloured else _STRUCK) if self._doomed[node] else line
+            for node, line in zip(nodes, lines, strict=True)
         ]
+
+    def move_to(self, row: int) -> None:
+        super().move_to(row)
+        self.repaint()
 
     def _refold(self, node: int, folded: frozenset[int]) -> None:
         assert self.model is not None

@@ -62,14 +62,14 @@ def _trace(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Ints, Ints]:
     """For each column of dots, the lowest and highest row that a line through the points touches."""
     order = np.argsort(x, kind="stable")
     x, y = x[order], y[order]
-    edges = np.arange(columns + 1) - 0.5
-    crossing = np.interp(np.clip(edges, x[0], x[-1]), x, y)
-    low, high = np.minimum(crossing[:-1], crossing[1:]), np.maximum(crossing[:-1], crossing[1:])
+    across = np.arange(columns)
+    here = np.rint(np.interp(across, x, y))
+    ahead = np.append(here[1:], here[-1])
+    low, high = np.minimum(here, ahead + 1), np.maximum(here, ahead - 1)
     place = np.clip(np.rint(x), 0, columns - 1).astype(np.int64)
-    np.minimum.at(low, place, y)
-    np.maximum.at(high, place, y)
-    outside = (edges[1:] < x[0]) | (edges[:-1] > x[-1])
-    return np.where(outside, rows, np.rint(low)).astype(np.int64), np.rint(high).astype(np.int64)
+    np.minimum.at(low, place, np.rint(y))
+    np.maximum.at(high, place, np.rint(y))
+    return np.where((across < place[0]) | (across > place[-1]), rows, low).astype(np.int64), high.astype(np.int64)
 
 
 def draw(chart: Chart, width: int, height: int) -> list[Line]:
