@@ -150,6 +150,25 @@ def test_what_a_column_becomes(values, shown, note):
     assert note in dataset.notes[0] if note else not dataset.notes
 
 
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [
+        ("0,1,2,label", True),
+        ("2019,2020,2021,2022", True),
+        ("400,410,420,kind", True),
+        ("0.5,1,2.25,a", False),
+        ("?,1.5,2.5,b", False),
+    ],
+)
+def test_a_header_of_numbers_is_told_from_data(first, is_header):
+    body = "".join(f"{row / 4},{row / 8},{row / 2},{'ab'[row % 2]}\n" for row in range(12))
+    assert len(read(f"{first}\n{body}")) == 13 - is_header
+
+
+def test_a_class_called_average_is_not_a_totals_row():
+    assert len(read("x,y\n1,Good\n2,Good\n3,Poor\n4,Poor\n5,Average\n")) == 5
+
+
 def test_serial_dates_need_the_columns_name():
     assert cells(read("order date,pay,y\n45292,45292,a\n")) == {
         "order date": ["2024-01-01"],
@@ -225,6 +244,7 @@ def test_a_mistake_gets_one_message(content, flags, message, write, command):
         ("UNPACKING_ALLOWANCE", gzip.compress(b"a" * 900_000)),
         ("COLUMNS", b"a," * 200 + b"b\n"),
         ("CLASSES", b"x,class\n" + b"".join(b"1,c%d\n" % row for row in range(200))),
+        ("IMPLIED_CELLS", b"a,b,c,d,e,f\n1,2,3,4,5,6" + b"\n" * 200),
         ("CELL_LENGTH", b"a,b\n1," + b"x" * 200 + b"\n"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -233,6 +253,15 @@ def test_limits_refuse(limit, content, write, command, monkeypatch):
     monkeypatch.setattr(limits, limit, 100)
     status, _, errors = command("inspect", write(content))
     assert status == 2 and "the limit of" in errors
+
+
+def test_a_far_off_cell_in_a_workbook_is_refused():
+    with xlsxwriter.Workbook(saved := io.BytesIO()) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ["a", "b"])
+        sheet.write(1_000_000, 16_000, "stray")
+    with pytest.raises(HedgerowError, match="over the limit"):
+        read(saved.getvalue())
 
 
 def test_changing_test_rows_changes_no_choice(write, result):

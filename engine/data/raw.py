@@ -7,6 +7,7 @@ import polars as pl
 
 from engine.data import limits
 from engine.errors import HedgerowError
+from engine.wording import quoted
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class RawTable:
             below = " below its header. If that row is data, use --no-header" if self.cells and self.has_header else ""
             raise HedgerowError(f"{self.name} has no rows{below}.")
         check_size(len(self), len(self.cells))
+        for column, series in zip(self.names, self.cells, strict=True):
+            if series.dtype == pl.String and (series.str.len_bytes() > limits.CELL_LENGTH).any():
+                raise HedgerowError(
+                    f"A cell of {quoted(column)} in {self.name} is over the limit of {limits.CELL_LENGTH:,} bytes. "
+                    "Look for a quote that is not closed."
+                )
 
     def __len__(self) -> int:
         return len(self.cells[0])
@@ -45,10 +52,11 @@ class RawTable:
         return replace(self, cells=tuple(cells), typed={})
 
 
-def check_size(rows: int, columns: int) -> None:
+def check_size(rows: int, columns: int, file_size: int = limits.CELLS) -> None:
     limits.check(columns, limits.COLUMNS, "columns", "Check the separator, or save fewer columns.")
     limits.check(rows, limits.ROWS, "rows", "Save a sample of them.")
-    limits.check(rows * columns, limits.CELLS, "cells", "Save fewer rows or columns.")
+    most = min(limits.CELLS, max(limits.IMPLIED_CELLS, file_size))
+    limits.check(rows * columns, most, "cells, with the blank ones,", "Save fewer rows or columns.")
 
 
 def as_text(series: pl.Series) -> pl.Series:

@@ -40,7 +40,7 @@ def read_bytes(path: str) -> bytes:
             raise
         raise HedgerowError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
-    most = min(limits.BYTES, max(limits.UNPACKING_ALLOWANCE, limits.UNPACKING_RATIO * len(data)))
+    most = limits.unpacked(len(data))
     try:
         if data.startswith(b"\x1f\x8b"):
             # Once without keeping anything, so that a file past the limit takes no memory.

@@ -25,7 +25,7 @@ _MOST_RULES_IN_JSON = 2_000
 def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
     tree, width = fitted.tree, output.width()
     if view == "outline":
-        return table([""] * 4, TreeText(tree).cells(range(len(tree)), _DEEPEST_DRAWN, 10, most=12), width)[1:]
+        return table([""] * 4, TreeText(tree).cells(_DEEPEST_DRAWN), width)[1:]
     if view == "diagram":
         return Diagram(tree, width).lines()
     if view == "leaves":

@@ -16,6 +16,7 @@ from tui.keys import key
 from tui.panes.pane import Places, beside, stacked
 from tui.panes.tree_pane import TreePane, errors_line
 from tui.text.candidates import candidate_words, candidates_table, extra_columns, working_lines
+from tui.text.classes import legend
 from tui.text.lines import MUTED, NOTE, Line, span, wrapped
 from tui.text.summaries import importance_lines
 from tui.widgets.box import Box
@@ -126,7 +127,8 @@ class GrowPane(TreePane):
         self.offer, candidates = offer, offer.candidates
         symbol = TERMS[offer.search.training.criterion].impurity
         self.candidates.set_title(
-            f"Candidates · {counted(len(offer.search.table), 'row')} · {symbol} = {fixed(offer.impurity)}"
+            f"Candidates · {counted(len(offer.search.table), 'row')} · {symbol} = {fixed(offer.impurity)}",
+            legend(offer.search.schema.target, 4),
         )
         used = next((place for place, each in enumerate(candidates) if self._in_use(each)), None)
 

@@ -1,6 +1,5 @@
 """A tree's nodes as the rows of an outline."""
 
-from collections.abc import Sequence
 from functools import cached_property
 
 from engine.tree.explaining import branch_words, prediction_words
@@ -65,15 +64,14 @@ class TreeText:
         tied = not self.tree.schema.is_regression and self.tree.majorities[node].sum() > 1
         return span("→ ", FAINT) + self.prediction(node) + span(" (tie)" * int(tied), MUTED)
 
-    def cells(
-        self, nodes: Sequence[int], levels: int, bar: int, named: bool = True, hidden: int = 0, most: int = 4
-    ) -> list[list[Line]]:
+    def cells(self, levels: int) -> list[list[Line]]:
+        """A row for every node."""
         return [
             [
-                self.guides(node, levels, hidden) + self.answer(node, most),
-                self.bar(node, bar),
-                self.counts(node, named),
+                self.guides(node, levels) + self.answer(node, 12),
+                self.bar(node, 10),
+                self.counts(node),
                 self.verdict(node),
             ]
-            for node in nodes
+            for node in range(len(self.tree))
         ]

@@ -58,18 +58,21 @@ class Outline(Listing):
             else self.remark(node)
             for node in nodes
         ]
-        # What is least needed gives way first: the names beside the counts, the length of the bars, the counts.
-        for named, bar in ((True, 10), (False, 10), (False, 6)):
-            cells = [
-                [*row, remark]
-                for row, remark in zip(text.cells(nodes, levels, bar, named, hidden), remarks, strict=True)
-            ]
-            if sum(max(map(width_of, column)) + 2 for column in zip(*cells, strict=True)) - 2 <= width:
-                break
-        else:
-            for row, node in zip(cells, nodes, strict=True):
-                counts = row[2] if width >= 64 else span(f"{tree.nodes.rows[node]:,}", MUTED)
-                row[2:4] = counts, text.verdict(node, named=False)
+        labels = [text.guides(node, levels, hidden) + text.answer(node) for node in nodes]
+        named, glyphs = ([text.counts(node, by_name) for node in nodes] for by_name in (True, False))
+        totals = [span(f"{tree.nodes.rows[node]:,}", MUTED) for node in nodes]
+        verdicts, marks = ([text.verdict(node, by_name) for node in nodes] for by_name in (True, False))
+        # What is least needed gives way first: the names beside the counts, the bars, the counts, the verdict's name.
+        layouts = ((10, named, verdicts), (10, glyphs, verdicts), (6, glyphs, verdicts), (6, totals, verdicts))
+        bar, counts, ends = next(
+            (
+                each
+                for each in layouts
+                if each[0] + sum(max(map(width_of, column)) + 2 for column in (labels, *each[1:], remarks)) <= width
+            ),
+            (6, totals, marks),
+        )
+        cells = list(zip(labels, (text.bar(node, bar) for node in nodes), counts, ends, remarks, strict=True))
         lines = table([""] * 5, cells, width)[1:]
         return [], [
             restyled(line, FAINT if Look.coloured else _STRUCK) if self._doomed[node] else line

@@ -128,7 +128,7 @@ def read_arff(text: str, name: str) -> RawTable:
             elif tokens[0].lower() == "@attribute":
                 attributes.append(_attribute(tokens))
             elif in_data := tokens[0].lower() == "@data":
-                check_size(len(lines) - number, len(attributes))
+                check_size(len(lines) - number, len(attributes), len(text))
         except HedgerowError as error:
             raise HedgerowError(f"On line {number:,} of {name}, {str(error).rstrip('.')}.") from None
     if not attributes or not rows:

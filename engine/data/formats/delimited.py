@@ -19,6 +19,8 @@ from engine.wording import counted
 
 SPACES = " "
 _SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": SPACES}
+# A large file of few columns cannot swell much, so it is spared the count of its lines.
+_NARROW = 32
 _HEAD_BYTES = 1 << 20
 _CHECKED_FOR_SHORT_ROWS = 1 << 23
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
@@ -54,7 +56,10 @@ def _guess_separator(head: str) -> str:
     """The one that gives the most rows the same number of cells. Commas and spaces also occur inside cells."""
 
     def steadiness(separator: str) -> float:
-        widths = [len(row) for _, row in islice(_records(head, separator), 100) if any(map(str.strip, row))]
+        try:
+            widths = [len(row) for _, row in islice(_records(head, separator), 100) if any(map(str.strip, row))]
+        except HedgerowError:
+            return 0.0
         if not widths:
             return 0.0
         width, rows = Counter(widths[len(widths) // 4 :]).most_common(1)[0]
@@ -108,6 +113,8 @@ def read_delimited(data: bytes, name: str, options: Reading) -> RawTable:
         layout = find_layout(grid, options)
         skipped = records[min(layout.first_row, len(records)) - 1][0] if layout.first_row else 0
         layout, width = _with_width(layout, grid[layout.first_row :])
+        if width > _NARROW or len(data) < limits.IMPLIED_CELLS:
+            check_size(data.count(b"\n"), width, len(data))
         report("Reading", 0.3)
         cells = _parse_regular(data, separator, skipped, width, grid[layout.first_row :], options)
         if cells is None:
@@ -173,7 +180,6 @@ def _parse_by_row(text: str, separator: str, skipped: int, width: int) -> list[p
         text = re.sub(f'" +(?={re.escape(separator)}|\\n|$)', '"', text)
     *_, text = text.split("\n", skipped)
     batches, rows, lines = [], [], text.count("\n") + 1
-    check_size(lines, width)
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     for line, row in _records("\n" * skipped + text, separator, strict=True):
         if any(map(str.strip, row[width:])):

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from engine.data import limits
 from engine.data.notation import is_gap, read_numbers
 from engine.data.raw import RawTable, as_text, unique_names
-from engine.errors import HedgerowError
 from engine.settings import Reading
 from engine.wording import counted, listed, quoted
 
@@ -31,11 +29,18 @@ def _filled(row: list[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
+def _shape(value: str) -> tuple[int, bool]:
+    """How long a number's whole part is, and whether it has more: a year over prices differs in both."""
+    whole, *rest = re.split(r"[.,]", value.lstrip("-"))
+    return len(whole) // 2, bool(rest)
+
+
 def _header_evidence(first: list[str], body: Grid) -> float:
     """Roughly the log odds that the first row names the columns, from how unlike the rest its cells are."""
     cells = [cell.strip() for cell in first]
-    counting = ([str(number + start) for number in range(len(cells))] for start in (0, 1))
-    if len(cells) > 3 and cells in counting and cells not in body:
+    numbers = [cell for cell in cells if _VALUE.fullmatch(cell)]
+    counting = ([str(number + start) for number in range(len(numbers))] for start in (0, 1))
+    if len(cells) > 3 and len(numbers) > 2 and numbers in counting and not any(set(row) <= set(cells) for row in body):
         return 1.0
     if not any(map(_VALUE.fullmatch, cells)) and sum(row == first for row in body) <= len(body) / 4:
         others = [row for row in body if row != first]
@@ -55,8 +60,7 @@ def _header_evidence(first: list[str], body: Grid) -> float:
         elif cell in below:
             odds -= 3 if total > 1 else 0
         elif mostly_values:
-            lengths = {len(re.split(r"[.,]", text.lstrip("-"))[0]) for text in below}
-            odds += 1 if re.fullmatch(r"(19|20)\d\d", cell) and 4 not in lengths else -2
+            odds += 1.5 if total > 4 and _shape(cell) not in set(map(_shape, below)) else -2
         else:
             once = sum(count == 1 for count in below.values())
             odds += math.log((total + 1) / (once + 0.5))
@@ -128,12 +132,6 @@ def finish_table(
     given, cells = [given[index] for index in kept], [cells[index] for index in kept]
     names, notes = unique_names(given)
     notes = [*layout.notes, *notes]
-    for column, series in zip(names, cells, strict=True):
-        if series.dtype == pl.String and (series.str.len_bytes() > limits.CELL_LENGTH).any():
-            raise HedgerowError(
-                f"A cell of {quoted(column)} in {name} is over the limit of {limits.CELL_LENGTH:,} bytes. "
-                "Look for a quote that is not closed."
-            )
 
     cells = _without(cells, _rows_matching(cells, [""] * len(cells)))
     if layout.names and len(cells) > 1 and (repeats := _rows_matching(cells, given)):
@@ -206,7 +204,7 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         texts = _row_text(cells, row)
         filled = [column for column, text in enumerate(texts) if text]
         text = texts[filled[0]]
-        labelled = any(_SUMMARY.fullmatch(texts[column]) and is_alone(column, texts[column]) for column in filled[:2])
+        labelled = len(filled) > 1 and bool(_SUMMARY.fullmatch(text)) and is_alone(filled[0], text)
         only_numbers = all(_VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled)
         if (
             labelled and only_numbers and (len(filled) < len(cells) or numeric[filled[0]] or _sums_match(cells, row, 1))

@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from engine.data import limits
 from engine.data.raw import Declared, RawTable, check_size, unique_names
 from engine.errors import HedgerowError
 from engine.runtime.progress import report
@@ -18,6 +19,9 @@ def read_parquet(data: bytes, name: str) -> RawTable:
         scan = pl.scan_parquet(io.BytesIO(data))
         check_size(scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
         frame = scan.collect()
+        texts = pl.col(pl.Categorical, pl.Enum).cat.len_bytes(), pl.col(pl.String).str.len_bytes()
+        unpacked = sum(series.cast(pl.Int64).sum() for series in frame.select(*texts))
+        limits.check(int(unpacked), limits.unpacked(len(data)), f"bytes of text in {name}", "Save fewer rows.")
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise HedgerowError(f"{name} is a damaged Parquet file. Copy or save it again.") from None
     return from_frame(frame, name, "Parquet")
@@ -83,7 +87,7 @@ def read_json(data: bytes, name: str) -> RawTable:
         for key, value in _flattened(record):
             if (column := columns.get(key)) is None:
                 column = columns[key] = []
-                check_size(data.count(b"{") if len(columns) % 256 == 0 else rows, len(columns))
+                check_size(data.count(b"{") if len(columns) % 256 == 0 else rows, len(columns), len(data))
             column[len(column) :] = [None] * (rows - len(column))
             column[rows:] = [value]
         rows += 1

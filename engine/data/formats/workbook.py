@@ -1,6 +1,10 @@
 """One sheet of an Excel or OpenDocument workbook."""
 
+import io
 import logging
+import re
+import zipfile
+import zlib
 
 import polars as pl
 
@@ -12,11 +16,25 @@ from engine.settings import Reading
 from engine.wording import listed, quoted
 
 
+def _check_extents(data: bytes) -> None:
+    """The reader lays out a sheet's whole rectangle, so one far-off cell could take all the memory there is."""
+    if not data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        for member in (each for each in archive.infolist() if re.match(r"xl/worksheets/[^/]+\.xml", each.filename)):
+            with archive.open(member) as sheet:
+                corner = re.search(rb'<dimension ref="[A-Z0-9]+:([A-Z]{1,3})([0-9]{1,9})"', sheet.read(4096))
+            if corner:
+                columns = sum((letter - ord("@")) * 26**place for place, letter in enumerate(corner[1][::-1]))
+                check_size(int(corner[2]), columns, member.file_size)
+
+
 def read_workbook(data: bytes, name: str, options: Reading) -> RawTable:
     import fastexcel
 
     logging.getLogger("fastexcel").setLevel(logging.ERROR)
     try:
+        _check_extents(data)
         book = fastexcel.read_excel(data)
         titles, asked = book.sheet_names, options.sheet
         if asked is None:
@@ -35,7 +53,7 @@ def read_workbook(data: bytes, name: str, options: Reading) -> RawTable:
         texts = sheet.to_polars()
         # Numbers come out of the text form rounded, so they are read again as numbers.
         numbers = book.load_sheet(sheet.name, header_row=None, dtypes="float").to_polars()
-    except fastexcel.FastExcelError:
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError):
         raise HedgerowError(f"{name} is damaged, locked or not a workbook. Save it again as .xlsx or CSV.") from None
 
     layout = find_layout([[cell or "" for cell in row] for row in texts.head(HEAD_ROWS).rows()], options)
