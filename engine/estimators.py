@@ -251,6 +251,10 @@ class TreeClassifier(_Tree, _Classifier):
     balanced: bool = False
     confidence: float = 0.25
 
+    def predict(self, X: Any) -> Array:
+        ends = self.apply(X)
+        return self._labels.take(self.tree_.prediction.astype(np.int64)).take(ends)
+
     def _shares(self, table: Floats) -> Floats:
         return self.tree_.probabilities(self.tree_.route(table))
 
@@ -285,6 +289,11 @@ class _Knn(_Estimator):
         self.errors_by_k_ = fitted.curve and fitted.curve.errors
         self.notes_ = fitted.notes
         return self
+
+    def _rows(self, X: Any) -> Floats:
+        table = super()._rows(X)
+        frames.refuse_infinities(table)
+        return table
 
     def _predict(self, table: Floats) -> Floats:
         return self._model.predict(table)

@@ -10,10 +10,10 @@ from pathlib import Path
 from PIL import ImageGrab
 
 PICTURES = {
-    "grow": ("penguins", "2 Space Space Space Space Space g"),
+    "grow": ("noisy-circle", "2" + " Space" * 30 + " g Down Down"),
     "data": ("penguins", ""),
-    "prune": ("noisy-circle", "2 a 3 Space Space Space Space"),
-    "neighbours": ("penguins -k 7", "2 a 4 i 1 6 0 Enter"),
+    "prune": ("noisy-circle", "2 a 3 Space Space"),
+    "neighbours": ("penguins -k 7", "2 a 4 i 3 0 7 Enter"),
 }
 
 
@@ -30,9 +30,7 @@ def photograph(name, arguments, keys, folder):
             time.sleep(0.3)
         time.sleep(1)
         screen = ImageGrab.grab()
-        screen.crop(screen.getbbox()).quantize(128).save(
-            Path(__file__).parents[1] / "docs" / "pictures" / f"{name}.png"
-        )
+        screen.crop(screen.getbbox()).save(Path(__file__).parents[1] / "docs" / "pictures" / f"{name}.png")
         subprocess.run([*tmux, "kill-server"], check=True)
 
 

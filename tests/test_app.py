@@ -244,6 +244,7 @@ v m c L i n N + - z escape escape S / d s T r e 5 ] O W y"""
         ("penguins", (120, 36)),
         ("diabetes", (80, 24)),
         ("x,y;1,a", (200, 60)),
+        ("x,y;" + ";".join(f"{row}e-200,{row % 13}.5e200" for row in range(60)), (120, 36)),
         ("x,z,y;,1,a;,2,a;,3,a", (50, 14)),
         ("名,y;[/],1;猫,2;,2", (80, 24)),
     ],

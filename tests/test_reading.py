@@ -244,7 +244,7 @@ def test_a_mistake_gets_one_message(content, flags, message, write, command):
         ("UNPACKING_ALLOWANCE", gzip.compress(b"a" * 900_000)),
         ("COLUMNS", b"a," * 200 + b"b\n"),
         ("CLASSES", b"x,class\n" + b"".join(b"1,c%d\n" % row for row in range(200))),
-        ("IMPLIED_CELLS", b"a,b,c,d,e,f\n1,2,3,4,5,6" + b"\n" * 200),
+        ("IMPLIED_CELLS", b"a," * 40 + b"b\n" + b"1," * 40 + b"1" + b"\n" * 200),
         ("CELL_LENGTH", b"a,b\n1," + b"x" * 200 + b"\n"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

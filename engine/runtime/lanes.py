@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Singles
+from engine.arrays import Floats, Singles
 
 WIDTH = 16
 Lanes = Singles
@@ -65,3 +65,7 @@ def at_most(lanes: Lanes, limit: Lanes) -> int:
 
 def lowest_bit(bits: int) -> int:
     return (bits & -bits).bit_length() - 1
+
+
+def prefetch(array: Floats, position: int) -> None:
+    """A hint to the processor, which changes no result."""

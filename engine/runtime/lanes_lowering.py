@@ -144,3 +144,11 @@ def _at_most(builder: Any, vector: Any, limit: Any) -> Any:
 @_lowers(lanes.lowest_bit, types.int64, types.int64)
 def _lowest_bit(builder: Any, bits: Any) -> Any:
     return builder.cttz(bits, ir.IntType(1)(1))
+
+
+@_lowers(lanes.prefetch, types.none, types.Array, types.intp)
+def _prefetch(builder: Any, data: Any, position: Any) -> None:
+    address, word = builder.gep(data, [position]), ir.IntType(32)
+    signature = ir.FunctionType(ir.VoidType(), [address.type, word, word, word])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    builder.call(function, [address, word(0), word(3), word(1)])  # for reading, into every cache, as data

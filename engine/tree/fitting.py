@@ -55,7 +55,7 @@ def plan_pruning(
 
     links, scale = pruning.weakest_links(tree, locked), tree.unit * tree.unit
     if settings.alpha is not None:
-        chosen = int(np.searchsorted(links.cut_count, links.cuts_at(settings.alpha / scale)))
+        chosen = int(np.searchsorted(links.cut_count, links.cuts_at(settings.alpha / tree.unit / tree.unit)))
         validated, alpha, how = None, settings.alpha, "as given"
     else:
         made = folds(training)

@@ -215,14 +215,16 @@ class Tree:
         with_gaps = np.flatnonzero(nodes.gap_branch >= 0)
         gap_child[with_gaps] = children[starts[with_gaps] + nodes.gap_branch[with_gaps]]
 
-        known = [-1 if field.is_nominal else len(field.categories) for field in self.schema.features]
-        steps = np.zeros((len(self), 4), np.int32)
-        steps[:, routing.COLUMN], steps[:, routing.GAP] = nodes.column, gap_child
-        steps[splits, routing.SECOND] = children[starts[splits] + 1]
-        steps[splits, routing.KNOWN] = np.array(known, np.int32)[nodes.column[splits]]
+        steps = np.repeat(np.arange(len(self), dtype=np.int32), 4).reshape(-1, 4)
+        steps[:, routing.COLUMN] = np.maximum(nodes.column, 0)
+        steps[splits, routing.FIRST :] = np.column_stack([splits + 1, children[starts[splits] + 1], gap_child[splits]])
+        by_column = [-1 if field.is_nominal else len(field.categories) for field in self.schema.features]
+        known = np.array([*by_column, 0], np.int32)[nodes.column]
         group_child = children[np.repeat(starts[:-1], nodes.group_size) + nodes.groups[:, 1]]
         codes = nodes.groups[:, 0].astype(np.int64)
-        return routing.Routes(steps, nodes.threshold, self._group_starts, codes, group_child)
+        return routing.Routes(
+            steps.ravel(), known[: len(known) * known.any()], nodes.threshold, self._group_starts, codes, group_child
+        )
 
     def route(self, table: Floats) -> Ints:
         """The node where each row ends: a leaf, or a split that has no branch for the row's category."""
@@ -232,7 +234,7 @@ class Tree:
             routes, cells, run = self.routes, flat_view(table), routing.route.sized(steps * 2)
 
             def route_range(start: int, end: int) -> None:
-                run(routes, *cells, start, end, np.empty(routing.BATCH, np.int64), ends)
+                run(routes, *cells, start, end, np.empty(2 * routing.BATCH, np.int64), ends)
 
             share_range(route_range, len(table), steps)
         return ends
@@ -243,7 +245,7 @@ class Tree:
         return np.flatnonzero((ends >= below.start) & (ends < below.stop))
 
     def predict(self, table: Floats) -> Floats:
-        return self.prediction[self.route(table)]
+        return self.prediction.take(self.route(table))
 
     def pruned(self, cuts: Ints) -> Self:
         """With these nodes made leaves. Pruning by hand and by every method comes to this."""

@@ -114,3 +114,6 @@ def run(large=False):
             os.write(terminal.side, b"2")
             taken = terminal.until(b"H(Y|X)") - terminal.started
             print(f"| first launch, nothing compiled, to iris's gains | {duration(taken)} |")
+        # The helper that fills the cache outlives the app, and would slow whatever is timed next.
+        while not any(Path(folder).glob("*/ready")):
+            time.sleep(0.2)

@@ -73,6 +73,7 @@ def approximate():
         f"approximate, 100,000 x 64, recall {recall:.3f}",
         ours(x, queries, search="approximate"),
         {"Faiss HNSW": direct},
+        12,
     )
 
 

@@ -27,7 +27,8 @@ def compare(name, ours, peers, budget=1.0):
     """Print a table row. Ours runs once beforehand, to load its kernels."""
     ours()
     own = best_time(ours, budget)
-    ratios = ", ".join(f"{best_time(work, budget) / own:.1f}x {peer}" for peer, work in peers.items())
+    times = {peer: best_time(work, budget) / own for peer, work in peers.items()}
+    ratios = ", ".join(f"{ratio:.{1 if ratio >= 1.5 else 2}f}x {peer}" for peer, ratio in times.items())
     print(f"| {name} | {duration(own)} | {ratios} |", flush=True)
 
 

@@ -133,7 +133,8 @@ class GrowPane(TreePane):
         used = next((place for place, each in enumerate(candidates) if self._in_use(each)), None)
 
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
-            bar = max(0, min(12, width - 42 - 8 * len(offer.extra)))
+            longest = max(len(candidate_words(candidates[place])) for place in rows)
+            bar = min(12, width - longest - 17 - 8 * max(len(offer.extra), 1))
             header, *lines = candidates_table(candidates, offer.extra, width, bar * (bar > 3), rows, used)
             return header, lines
 

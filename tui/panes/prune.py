@@ -38,7 +38,6 @@ class PrunePane(TreePane):
         self.sequence = Plot("Cross-validated error by leaves")
         self._plan: Plan | None = None
         self._removals: Removals | None = None
-        self._doomed: np.ndarray | None = None
         return [self.table, self.outline, self.preview, self.curve, self.sequence]
 
     @property
@@ -66,7 +65,7 @@ class PrunePane(TreePane):
         return {self.outline: tree, plot: curve, self.table: splits, self.preview: below}
 
     def show_tree(self, state: State) -> None:
-        self._plan, self._removals, self._doomed = None, None, None
+        self._plan, self._removals = None, None
         self.make_current(self.current if self.current in self.tab_order() else self.table)
         self.outline.show(state.tree, self.node, self.remark)
         self.table.set_title(state.pruning_method.capitalize())
@@ -131,8 +130,10 @@ class PrunePane(TreePane):
         if self._removals is not None and not tree.is_leaf[node]:
             self.table.cursor = int(np.argmax(self._removals.node == node))
             self.table.refresh()
-        self._doomed = None if from_sequence else tree.below(np.array([node]))
-        self.outline.show(tree, node, self.remark, self._doomed)
+        doomed = None if from_sequence else tree.below(np.array([node]))
+        self.outline.show(tree, node, self.remark, doomed)
+        if self.current is not self.outline:
+            self.outline.favour_subtree()
         if plan and plan.links is not None:
             self.sequence.show(_sequence_chart(state, plan, place))
 

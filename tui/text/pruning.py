@@ -39,7 +39,7 @@ def removal_cells(state: State, options: Removals, place: int, upcoming: int) ->
         span(question(tree.schema.features[split.column], split)),
         span(f"{options.leaves[place]:,}", MUTED),
         *(
-            span(amount(loss) if loss == round(loss) else brief(loss), each)
+            span(amount(loss) if loss.is_integer() else brief(loss), each)
             for loss, each in ((kept, PLAIN), (removed, style))
         ),
         span(error_words(tree.schema.is_regression, float(options.error[place])), style),

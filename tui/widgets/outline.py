@@ -48,6 +48,13 @@ class Outline(Listing):
             int(np.searchsorted(self._in_sight, node)),
         )
 
+    def favour_subtree(self) -> None:
+        """Scroll so that as much as fits of what is below the cursor is in view."""
+        if self.model:
+            self.top = min(
+                max(self.top, self.cursor + int(self.model.links.size[self.node]) - self.room), self.cursor - 1
+            )
+
     def _paint(self, text: TreeText, rows: range, width: int) -> tuple[Line, list[Line]]:
         tree, nodes, folded = (text.tree, self._in_sight[rows.start : rows.stop].tolist(), self.hedgerow.main.folded)
         levels = max(5, width // 8)
@@ -60,17 +67,19 @@ class Outline(Listing):
         ]
         labels = [text.guides(node, levels, hidden) + text.answer(node) for node in nodes]
         named, glyphs = ([text.counts(node, by_name) for node in nodes] for by_name in (True, False))
-        totals = [span(f"{tree.nodes.rows[node]:,}", MUTED) for node in nodes]
         verdicts, marks = ([text.verdict(node, by_name) for node in nodes] for by_name in (True, False))
-        # What is least needed gives way first: the names beside the counts, the bars, the counts, the verdict's name.
-        layouts = ((10, named, verdicts), (10, glyphs, verdicts), (6, glyphs, verdicts), (6, totals, verdicts))
+        # The names beside the counts give way first, then the bars. Few classes are known by their glyphs alone;
+        # with many, the name of the verdict is worth more than the counts.
+        layouts = ((10, named, verdicts), (10, glyphs, verdicts), (6, glyphs, verdicts))
+        totals = [span(f"{tree.nodes.rows[node]:,}", MUTED) for node in nodes]
+        tightest = (6, glyphs, marks) if 0 < len(tree.schema.classes) <= 3 else (6, totals, verdicts)
         bar, counts, ends = next(
             (
                 each
                 for each in layouts
                 if each[0] + sum(max(map(width_of, column)) + 2 for column in (labels, *each[1:], remarks)) <= width
             ),
-            (6, totals, marks),
+            tightest,
         )
         cells = list(zip(labels, (text.bar(node, bar) for node in nodes), counts, ends, remarks, strict=True))
         lines = table([""] * 5, cells, width)[1:]

@@ -6,14 +6,21 @@ from numpy import uintp
 
 from engine.arrays import Floats, Int32s, Ints
 from engine.runtime.compiler import Kernel, inlined
+from engine.runtime.lanes import prefetch
 
-BATCH = 64
-# The fields of a step. `KNOWN` is 0 for a number, the count of an ordered column's categories, or -1 for groups.
-COLUMN, SECOND, GAP, KNOWN = range(4)
+BATCH = 32
+_WIDEST_PREFETCHED = 64
+_CELLS_A_CACHE_LINE = 8
+_LEVELS_A_PASS = 3
+# The fields of a step: its column, and the child for a value up to the threshold, above it, or missing.
+# A leaf is its own child.
+COLUMN, FIRST, SECOND, GAP = range(4)
 
 
 class Routes(NamedTuple):
     steps: Int32s
+    # By node: 0 for a number, the count of an ordered column's categories, or -1 for groups. Empty if all are 0.
+    known: Int32s
     threshold: Floats
     group_starts: Ints
     group_code: Ints
@@ -31,32 +38,54 @@ def _group_child(routes: Routes, node: int, code: int) -> int:
     return routes.group_child[low] if count and routes.group_code[low] == code else node
 
 
+@inlined
+def _child(routes: Routes, categories: bool, node: int, cells: Floats, row_start: int, column_step: int) -> int:
+    value = cells[uintp(row_start + int(routes.steps[uintp(4 * node + COLUMN)]) * column_step)]
+    if categories and value == value:
+        if routes.known[uintp(node)] < 0:
+            return _group_child(routes, node, int(value))
+        if 0 < routes.known[uintp(node)] <= value:
+            return node
+    answer = FIRST + int(value > routes.threshold[uintp(node)]) + 2 * int(value != value)
+    return int(routes.steps[uintp(4 * node + answer)])
+
+
+@inlined
+def _descend(
+    routes: Routes, categories: bool, cells: Floats, row_step: int, column_step: int, batch: Ints, ends: Ints
+) -> None:
+    """Rows descend together, level by level, so that their waits for memory overlap."""
+    rows, nodes, moving = batch[:BATCH], batch[BATCH:], len(ends)
+    for place in range(moving):
+        rows[place], nodes[place] = place, 0
+    while moving > 0:
+        # Dropping the rows that have arrived costs more than a step, so it is done only now and then.
+        for _ in range(_LEVELS_A_PASS - 1):
+            for place in range(moving):
+                nodes[place] = _child(routes, categories, nodes[place], cells, rows[place] * row_step, column_step)
+        still = 0
+        for place in range(moving):
+            row, node = rows[place], nodes[place]
+            child = ends[uintp(row)] = _child(routes, categories, node, cells, row * row_step, column_step)
+            rows[uintp(still)], nodes[uintp(still)] = row, child
+            still += int((child != node) & (routes.steps[uintp(4 * child + FIRST)] != child))
+        moving = still
+
+
 def _route(
     routes: Routes, cells: Floats, row_step: int, column_step: int, start: int, end: int, batch: Ints, ends: Ints
 ) -> None:
-    """Rows descend a batch at a time, level by level, so that their waits for memory overlap."""
-    steps = routes.steps
     for first in range(start, end, BATCH):
-        moving = min(BATCH, end - first)
-        for offset in range(moving):
-            batch[offset], ends[first + offset] = first + offset, 0
-        while moving > 0 and steps[0, COLUMN] >= 0:
-            still = 0
-            for offset in range(moving):
-                row = batch[offset]
-                node = ends[uintp(row)]
-                step = steps[uintp(node)]
-                value = cells[uintp(row * row_step + int(step[COLUMN]) * column_step)]
-                child = node + 1 + (value > routes.threshold[uintp(node)]) * (step[SECOND] - node - 1)
-                if value != value:
-                    child = step[GAP]
-                elif step[KNOWN] < 0:
-                    child = _group_child(routes, node, int(value))
-                elif step[KNOWN] > 0 and value >= step[KNOWN]:
-                    child = node
-                ends[uintp(row)], batch[uintp(still)] = child, row
-                still += int((child != node) & (steps[uintp(child), COLUMN] >= 0))
-            moving = still
+        own_cells, own_ends = cells[first * row_step :], ends[first : min(first + BATCH, end)]
+        # A descent reads its rows in no order that the processor can foresee.
+        if column_step == 1 and row_step <= _WIDEST_PREFETCHED:
+            for cell in range(BATCH * row_step, min(2 * BATCH * row_step, len(own_cells)), _CELLS_A_CACHE_LINE):
+                prefetch(own_cells, cell)
+        # A constant lets the compiler make a tighter loop for trees of numbers alone.
+        if len(routes.known):
+            _descend(routes, True, own_cells, row_step, column_step, batch, own_ends)
+        else:
+            _descend(routes, False, own_cells, row_step, column_step, batch, own_ends)
 
 
 def _add_losses(
