@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import ImageGrab
 
 PICTURES = {
-    "grow": ("noisy-circle", "2" + " Space" * 30 + " g Down Down"),
+    "grow": ("noisy-circle", "2 a g Down"),
     "data": ("penguins", ""),
     "prune": ("noisy-circle", "2 a 3 Space Space"),
     "neighbours": ("penguins -k 7", "2 a 4 i 3 0 7 Enter"),

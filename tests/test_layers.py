@@ -37,3 +37,10 @@ def test_the_engine_imports_only_downwards_and_no_interface():
 def test_heavy_libraries_load_late(program, absent):
     loaded = subprocess.check_output([sys.executable, "-c", f"{program}; import sys; print(*sys.modules)"], cwd=ROOT)
     assert not set(absent.split()) & set(loaded.decode().splitlines()[-1].split())
+
+
+def test_a_closed_pipe_is_no_error():
+    command = [sys.executable, "-m", "tui", "gains", "five-points"]
+    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)

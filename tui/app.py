@@ -30,7 +30,7 @@ class JobEnded(Message):
     pass
 
 
-class HedgerowApp(App[str]):
+class HedgerowApp(App[str], inherit_bindings=False):
     """Its result is a message if the file named on the command line could not be opened."""
 
     TITLE = "Hedgerow"

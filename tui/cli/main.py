@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Any
 
@@ -40,7 +41,9 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
 
     def run(**given: Any) -> None:
         chosen = {setting: value for setting in settings if (value := given.pop(setting)) not in (None, ())}
-        import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
+        with suppress(BrokenPipeError):  # as with `| head`, which is no error
+            import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
+            sys.stdout.flush()
 
     textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
     flags = [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)] if settings else []
@@ -100,7 +103,6 @@ def run(arguments: list[str] | None = None) -> int:
     """The exit status."""
     try:
         status = hedgerow.main(arguments, "hedgerow", standalone_mode=False)
-        sys.stdout.flush()
     except (HedgerowError, click.ClickException, MemoryError) as error:
         from tui.text.lines import visible
 
@@ -114,10 +116,8 @@ def run(arguments: list[str] | None = None) -> int:
         return 2
     except (click.Abort, KeyboardInterrupt):
         return 130
-    except BrokenPipeError:
-        return 0
     except SystemExit as stop:
-        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+        return int(stop.code or 0)
     return status if isinstance(status, int) else 0
 
 

@@ -10,6 +10,7 @@ from tui.editing import Editor
 from tui.keys import Command, live_commands
 from tui.panes.pane import Pane, Places, stacked
 from tui.text.lines import KEY, STRONG, Line, fit, span, table, wrapped
+from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
 
 _KEYS_WIDTH = 12
@@ -18,14 +19,21 @@ _KEYS_WIDTH = 12
 def _place(command: Command) -> tuple[int, str]:
     if isinstance(command.owner, Pane):
         return 0, command.owner.TITLE or "Start"
-    return (2, "Everywhere") if isinstance(command.owner, Screen) else (1, "In this box")
+    return (1, "In this box") if isinstance(command.owner, Box) else (2, "Everywhere")
+
+
+def _in_order(screen: Screen[object]) -> list[Command]:
+    """The pane's main keys first."""
+    return sorted(
+        live_commands(screen), key=lambda each: (_place(each), _place(each)[0] == 0 and not each.binding.show)
+    )
 
 
 class HelpDialog(Dialog):
     WIDTH, HEIGHT = 88, 50
 
     def __init__(self, below: Screen[object]) -> None:
-        self.panel, self.commands = Panel("Keys"), sorted(live_commands(below), key=_place)
+        self.panel, self.commands = Panel("Keys"), _in_order(below)
         super().__init__(self.panel)
 
     def start(self) -> None:
@@ -46,7 +54,7 @@ class PaletteDialog(Dialog):
 
     def __init__(self, below: Screen[object]) -> None:
         self.prompt, self.list = Prompt("Find a command"), Listing(has_header=False)
-        self.commands = self.matches = sorted(live_commands(below), key=_place)
+        self.commands = self.matches = _in_order(below)
         super().__init__(self.list, self.prompt)
 
     def places(self, room: Region) -> Places:
