@@ -132,6 +132,7 @@ def test_a_large_file_reads_like_a_small_one():
     [
         ("1 2 NA ? n/a #DIV/0! 3", "1 2 _ _ _ _ 3", None),
         ("None Mild Severe None", "None Mild Severe None", None),
+        ("None 1 2 None", "_ 1 2 _", '"None" (row 1) is read as a gap'),
         ("EU NA AS NA", "EU NA AS NA", "kept as a category"),
         ("male NA female male", "male _ female male", "read as a gap"),
         ("AA Aa aa Aa AA aa", "AA Aa aa Aa AA aa", "different codes"),

@@ -66,6 +66,7 @@ class Warmer:
         load_kernels()
         # Otherwise each full collection walks all of Numba's objects, and a key waits for it.
         gc.freeze()
+        gc.set_threshold(2_000, 10, 100)
 
     def _is_compiling(self) -> bool:
         return self._helper is not None and self._helper.poll() is None

@@ -116,7 +116,7 @@ class _Texts:
         return values.take(self.cells.cast(pl.Enum(self.written)).to_physical().to_numpy())
 
     def examples(self, which: Flags) -> str:
-        places = sorted(np.flatnonzero(which).tolist(), key=lambda place: -self.counts[place])
+        places = np.flatnonzero(which)[np.argsort(-self.counts[which], kind="stable")][:4].tolist()
         shown = [
             f"{quoted(self.text[place], 24)} (row {(self.cells == self.written[place]).arg_true()[0] + 1:,})"
             for place in places[:3]
@@ -124,14 +124,24 @@ class _Texts:
         return ", ".join(shown) + (", …" if len(places) > 3 else "")
 
 
+def _plain_numbers(cells: pl.Series, hints: Hints) -> Floats | None:
+    """The usual case, which needs no pattern matched: every cell is a bare number or an everyday gap."""
+    text = cells.str.strip_chars()
+    numbers = text.cast(pl.Float64, strict=False)
+    others = text.filter(numbers.is_null()).drop_nulls().unique()
+    everyday = others.str.to_lowercase().is_in((*notation.GAPS, *notation.LIKELY_GAPS)) & ~others.is_in(
+        hints.not_missing
+    )
+    values: Floats = numbers.to_numpy()
+    return values if (everyday | others.is_in(hints.missing)).all() and not (np.abs(values) >= 2**53).any() else None
+
+
 def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
-    if hints.kind in (None, "numeric") and "comma" not in (hints.decimal, hints.usual_decimal):
-        plain = cells.head(100).cast(pl.Float64, strict=False)
-        if plain.null_count() == cells.head(100).null_count():
-            plain = cells.cast(pl.Float64, strict=False)
-            if plain.null_count() == cells.null_count() and not (np.abs(plain.to_numpy()) >= 2**53).any():
-                proves = cells.head(1000).str.contains(r"\.(\d{1,2}|\d{4,})$|^-?0\.").any()
-                return replace(_numeric(name, cells, plain.to_numpy(), hints), decimal="point" if proves else None)
+    may_be_plain = hints.kind in (None, "numeric") and "comma" not in (hints.decimal, hints.usual_decimal)
+    may_be_plain = may_be_plain and _plain_numbers(cells.head(100), hints) is not None
+    if may_be_plain and (values := _plain_numbers(cells, hints)) is not None:
+        proves = cells.head(1000).str.contains(r"\.(\d{1,2}|\d{4,})\s*$|^\s*-?0\.").any()
+        return replace(_numeric(name, cells, values, hints), decimal="point" if proves else None)
     texts = _Texts(cells, hints)
     if hints.kind == "categorical":
         return _categorical(name, texts, ())
@@ -148,11 +158,8 @@ def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
                 (f"{quoted(name)}: dates read {dates.order}; see --dates.",) if dates.order and not hints.dates else ()
             )
             return replace(column, notes=(*order, *_stray_note(name, texts, strays, "dates")))
-    if (
-        hints.kind is None
-        and texts.counts[candidates.str.contains(r"\d|∞|(?i)inf").fill_null(False).to_numpy()].sum() * 2
-        < texts.counts[present].sum()
-    ):
+    numberlike = candidates.str.contains(notation.STARTS_LIKE_NUMBER).fill_null(False).to_numpy()
+    if hints.kind is None and texts.counts[numberlike].sum() * 2 < texts.counts[present].sum():
         return _categorical(name, texts, ())
     return _numbers_or_categories(name, texts, candidates)
 
@@ -164,11 +171,10 @@ def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> C
     parsed = ~np.isnan(values)
     strays, notes = present & ~parsed, []
     if hints.kind is None and not _is_numeric(texts, values, strays):
-        mixed = texts.counts[parsed].sum() > texts.counts[strays].sum()
-        note = (
-            f"{quoted(name)} mixes numbers with {texts.examples(strays)}, so it is read as categories; see --numeric."
-        )
-        return _categorical(name, texts, (note,) if mixed else ())
+        if texts.counts[parsed].sum() > texts.counts[strays].sum():
+            mix = f"{quoted(name)} mixes numbers with {texts.examples(strays)}"
+            notes.append(f"{mix}, so it is read as categories; see --numeric.")
+        return _categorical(name, texts, tuple(notes))
 
     huge = parsed & (np.abs(values) >= 2**53) & candidates.str.contains(r"^[-+]?\d+$").fill_null(False).to_numpy()
     if len(np.unique(values[huge])) < candidates.filter(pl.Series(huge)).n_unique():
@@ -176,6 +182,8 @@ def _numbers_or_categories(name: str, texts: _Texts, candidates: pl.Series) -> C
         if hints.kind is None:
             return _categorical(name, texts, (f"{problem}, so it is read as categories; see --numeric.",))
         notes.append(f"{problem}; they are rounded.")
+    if (nones := (texts.among(("none", "nil")) & ~texts.text.is_in(hints.missing)).to_numpy()).any():
+        notes.append(f"{quoted(name)} holds numbers, so {texts.examples(nones)} is read as a gap; see --categorical.")
     if numbers.unit:
         notes.append(f"{quoted(name)}: read as numbers without the unit {quoted(numbers.unit)}; see --categorical.")
     column = _numeric(name, texts.cells, texts.by_row(values), hints)

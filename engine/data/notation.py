@@ -13,6 +13,7 @@ LIKELY_GAPS = ("na", "n/a", "null")
 NUMBER_GAPS = (*GAPS, *LIKELY_GAPS, "n.a.", "none", "nil", "nat", "missing", "-", "--", "---", "–", "—", ".", "..")
 
 _CURRENCY = r"[$€£¥₹]|USD|EUR|GBP|CHF|Rs\.?"
+STARTS_LIKE_NUMBER = rf"^(?:\P{{L}}|{_CURRENCY})*?(?:\d|∞|(?i:inf))"
 _UNIT = r"\s?(%|°?[\p{L}µ²³/]{1,12}\.?)$"
 _GROUP = "[ '’\u00a0\u202f\u2009]"
 

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Floats, Int32s, Singles
+from engine.arrays import Flags, Floats, Int32s, Singles
 from engine.data import limits
 from engine.errors import HedgerowError
 from engine.neighbours.index import Index
 from engine.neighbours.kernels import exact
-from engine.neighbours.kernels.layout import LARGEST, SQUARES, SUMS, TIE, Lists, Piles
+from engine.neighbours.kernels.layout import LARGEST, SQUARES, SUMS, TIE, Lists
 from engine.runtime.progress import report
 from engine.runtime.threads import thread_count
 
@@ -34,33 +34,40 @@ def _faiss() -> Any:
 class Graph:
     """Searches just widely enough to reach the wanted recall on a sample of rows that it does not yet hold."""
 
-    def __init__(self, index: Index, k: int, seed: int, kth_distances: Callable[[Index, Floats, int], Floats]) -> None:
+    def __init__(
+        self, index: Index, k: int, seed: int, kth_distances: Callable[[Index, Floats, int, Flags], Floats]
+    ) -> None:
         faiss, self.index, points = _faiss(), index, index.piles.points
         faiss.omp_set_num_threads(thread_count())
         self._categories = points[:, index.ruler.coded].max(axis=0, initial=0).astype(np.int64) + 2
         limits.check(int(self._categories.sum()), 5_000, "categories for the graph", "Use an exact search.")
         metric = {SQUARES: faiss.METRIC_L2, SUMS: faiss.METRIC_L1, LARGEST: faiss.METRIC_Linf}[index.gauge.norm]
         self.hnsw = faiss.IndexHNSWFlat(index.gauge.numbers + int(self._categories.sum()), LINKS, metric)
-        self._piles = np.random.default_rng(seed).permutation(len(points)).astype(np.int32)
-        shuffled = points[self._piles]
-        shuffled.flags.writeable = False
-        first, sample = np.split(shuffled, [len(points) - min(_SAMPLE, len(points) // 5)])
+        held_out = np.zeros(len(points), bool)
+        held_out[np.random.default_rng(seed).choice(len(points), min(_SAMPLE, len(points) // 5), replace=False)] = True
+        self._piles = np.argsort(held_out, kind="stable").astype(np.int32)
+        first, last = np.split(self._piles, [len(points) - held_out.sum()])
         self._add(first)
         self.breadth, self.recall = 16, 1.0
-        if len(sample):
-            k = min(k, len(first))
-            reach = kth_distances(Index(index.ruler, Piles(first, np.arange(0), np.arange(0))), sample, k)
+        if len(last):
+            sample, k = self._points(last), min(k, len(first))
+            reach = kth_distances(index, sample, k, held_out)
             while (recall := self._recall(sample, k, reach)) < WANTED_RECALL and self.breadth < min(
                 len(first), _WIDEST
             ):
                 self.breadth = self.breadth * 4 // 3
             self.recall = recall
-            self._add(sample)
+            self._add(last)
 
-    def _add(self, points: Floats) -> None:
-        for start in range(0, len(points), _ADDED_AT_ONCE):
-            report("Building the graph", start / len(points))
-            self.hnsw.add(self._vectors(points[start : start + _ADDED_AT_ONCE]))
+    def _points(self, piles: Int32s) -> Floats:
+        points = self.index.piles.points.take(piles, axis=0)
+        points.flags.writeable = False
+        return points
+
+    def _add(self, piles: Int32s) -> None:
+        for start in range(0, len(piles), _ADDED_AT_ONCE):
+            report("Building the graph", start / len(piles))
+            self.hnsw.add(self._vectors(self._points(piles[start : start + _ADDED_AT_ONCE])))
 
     def _vectors(self, points: Floats) -> Singles:
         """Each category gets an axis, of such a length that two of them are one cap apart."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Flags, Floats, Ints
 from engine.neighbours.graph import Graph
 from engine.neighbours.index import Index
 from engine.neighbours.kernels import exact, kdtree, scan
@@ -145,13 +145,16 @@ class Searcher:
             consume(order, lists)
 
 
-def _kth_distances(index: Index, points: Floats, k: int) -> Floats:
+def _kth_distances(index: Index, points: Floats, k: int, barred: Flags) -> Floats:
+    """Exactly, from each point to its k-th nearest pile that is not barred."""
     reach = np.empty(len(points))
 
     def note(queries: Ints, lists: Lists) -> None:
-        reach[queries] = lists.distances[lists.starts[1 : len(queries) + 1] - 1]
+        for query, start, end in zip(queries, lists.starts, lists.starts[1:], strict=False):
+            reach[query] = lists.distances[start:end][~barred[lists.piles[start:end]]][:k][-1]
 
-    Searcher(index, "scan", 0).run(points, k, note)
+    distinct = Index(index.ruler, index.piles._replace(starts=np.arange(0), members=np.arange(0)))
+    Searcher(distinct, "scan", 0).run(points, k + int(barred.sum()), note)
     return reach
 
 
