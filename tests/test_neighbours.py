@@ -71,14 +71,20 @@ def test_votes_and_leave_one_out_are_the_oracles(seed, metric, regression, weigh
         )
 
 
-@pytest.mark.parametrize("search", ["scan", "kd-tree"])
-def test_uncompiled_kernels_find_the_same_rows(search, monkeypatch):
-    train, queries = halves(5, 150)
-    compiled = Knn(train, KnnSettings(search=search), "euclidean", "range").nearest(queries, 5)
-    monkeypatch.setattr(Kernel, "sized", lambda kernel, steps: kernel._interpret)
-    np.testing.assert_array_equal(
-        Knn(train, KnnSettings(search=search), "euclidean", "range").nearest(queries, 5), compiled
-    )
+@settings(max_examples=60)
+@given(SEEDS, st.sampled_from(["scan", "kd-tree"]), st.sampled_from(METRICS), st.sampled_from([2, 14, 40, 600]))
+def test_uncompiled_kernels_find_the_same_rows_and_votes(seed, search, metric, rows):
+    train, queries = halves(seed, rows, regression=seed % 2)
+
+    def answers():
+        model = Knn(train, KnnSettings(search=search), metric, "range").voting(3, "distance")
+        return *model.nearest(queries, model.k), model.predict(queries)
+
+    compiled = answers()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Kernel, "sized", lambda kernel, steps: kernel._interpret)
+        for interpreted, expected in zip(answers(), compiled, strict=True):
+            np.testing.assert_allclose(interpreted, expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("search", ["scan", "kd-tree"])

@@ -64,7 +64,7 @@ def at_most(lanes: Lanes, limit: Lanes) -> int:
 
 
 def lowest_bit(bits: int) -> int:
-    return (bits & -bits).bit_length() - 1
+    return int(bits & -bits).bit_length() - 1
 
 
 def prefetch(array: Floats, position: int) -> None:
