@@ -118,7 +118,7 @@ class Jobs:
     def slowest(self) -> Job | None:
         """The job to show progress for, if any has run for long enough to be noticed."""
         noticed = [job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15]
-        return min(noticed, key=lambda job: (job.lane != COMMANDS, job.started), default=None)
+        return min(noticed, key=lambda job: (job.doing == Job.doing, job.lane != COMMANDS, job.started), default=None)
 
     def close(self) -> None:
         self.cancel()

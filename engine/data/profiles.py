@@ -1,4 +1,4 @@
-"""A small histogram of each column, from the training rows alone."""
+"""A small histogram and a typical value of each column, from the training rows alone."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from engine.data.parts import Part
 from engine.runtime.progress import report
 
 CELLS = 12
+_ROWS_FOR_TYPICAL = 2_000
 _MOST_ROWS = 50_000
 
 
@@ -52,3 +53,15 @@ def profiles(train: Part) -> list[Profile | None]:
             leader = np.bincount(place, targets[present], count) / np.maximum(sizes, 1)
         made.append(Profile(sizes, leader, CELLS // count))
     return made
+
+
+def typical_point(train: Part) -> Floats:
+    """The middle value of each number in use, and the commonest category, in an even sample of the rows."""
+    dataset, rows = train.dataset, train.rows[:: len(train.rows) // _ROWS_FOR_TYPICAL + 1]
+    point = np.full(len(dataset.features), np.nan)
+    for place, column in enumerate(dataset.columns[index] for index in dataset.features):
+        values = column.values[rows]
+        if len(present := np.sort(values[~np.isnan(values)])):
+            middle = present[(len(present) - 1) // 2]
+            point[place] = np.bincount(present.astype(int)).argmax() if column.field.is_coded else middle
+    return point

@@ -121,17 +121,6 @@ def distance_terms(model: Knn, point: Floats, row: int) -> list[Term]:
     return [Term(*each) for each in zip(differences.tolist(), terms.tolist(), shares.tolist(), strict=True)]
 
 
-def typical_point(table: Floats, is_category: list[bool]) -> Floats:
-    """The middle value of each number, and the commonest category, in an even sample of the rows."""
-    point = np.full(len(is_category), np.nan)
-    for column, values in enumerate(table[:: len(table) // 10_000 + 1].T):
-        if len(present := np.sort(values[~np.isnan(values)])):
-            point[column] = (
-                np.bincount(present.astype(int)).argmax() if is_category[column] else present[(len(present) - 1) // 2]
-            )
-    return point
-
-
 def describe_model(model: Knn) -> str:
     space = model.space
     metric = f"Minkowski p = {brief(space.ruler.power)}" if space.metric == "minkowski" else space.metric.title()

@@ -4,8 +4,9 @@ import numpy as np
 from textual.geometry import Region
 
 from engine.data.parts import Part
+from engine.data.profiles import typical_point
 from engine.errors import HedgerowError
-from engine.neighbours.explaining import Verdict, describe_effort, describe_model, explain, typical_point
+from engine.neighbours.explaining import Verdict, describe_effort, describe_model, explain
 from engine.neighbours.fitting import Curve, FittedKnn
 from engine.state import State
 from engine.wording import counted
@@ -46,7 +47,6 @@ class NeighboursPane(Pane):
         super().__init__(self.form, self.list, self.working, self.answer, self.curve, self.vote)
         self.verdict: Verdict | None = None
         self._ready: State | None = None
-        self._actual: Line = []
         self._miss, self._first_column = -1, 0
 
     def places(self, room: Region) -> Places:
@@ -84,30 +84,25 @@ class NeighboursPane(Pane):
         fields = state.data.dataset.schema.features
         if fields != self.form.fields or not fields:
             self._set_origin("typical values", [])
-            self.form.show(fields, np.full(len(fields), np.nan), state.knn_without, {})
+            self.form.show(fields, typical_point(state.data.parts.train), state.knn_without, {})
             self._ready, self._miss = None, -1
         self.form.show(fields, self.form.point, state.knn_without)
         self.place_boxes()
-        is_new = self._ready is None
 
-        def fit() -> tuple[FittedKnn, np.ndarray | None]:
+        def fit() -> FittedKnn:
             _ = state.tree.routes, state.tree.prediction
-            return state.knn, typical_point(state.train.table, [each.is_coded for each in fields]) if is_new else None
+            return state.knn
 
-        if self.hedgerow.jobs.view("knn", state, fit, lambda made: self._fitted(state, *made)):
+        if self.hedgerow.jobs.view("knn", state, fit, lambda fitted: self._fitted(state, fitted)):
             self.verdict = None
             self.list.clear("Finding the neighbours…")
             for box in (self.vote, self.working):
                 box.clear("")
         elif self._ready is state:
-            self._fitted(state, state.knn, None)
+            self._fitted(state, state.knn)
 
-    def _fitted(self, state: State, fitted: FittedKnn, typical: np.ndarray | None) -> None:
+    def _fitted(self, state: State, fitted: FittedKnn) -> None:
         self._ready = state
-        if typical is not None:
-            self.form.show(
-                self.form.fields, np.where(np.isnan(self.form.point), typical, self.form.point), state.knn_without
-            )
         if fitted.notes:
             self.hedgerow.main.say(" ".join(fitted.notes))
         self._explain()
