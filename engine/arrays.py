@@ -1,8 +1,11 @@
 """Names for the array types that the engine passes around."""
 
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
+Scalar = TypeVar("Scalar", bound=np.generic)
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 Ints = NDArray[np.int64]
@@ -11,12 +14,18 @@ Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
 
 
+def read_only(array: NDArray[Scalar]) -> NDArray[Scalar]:
+    """Numba compiles a kernel afresh for a read-only array, so arrays that may be one always are."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def flat_view(table: Floats) -> tuple[Floats, int, int]:
     """A table's cells, row step and column step, so that one compiled kernel reads either memory order."""
     if not (table.flags.c_contiguous or table.flags.f_contiguous) or not table.flags.aligned:
         table = np.array(table, order="C")
-    cells = table.ravel(order="K").view()
-    cells.flags.writeable = False
+    cells = read_only(table.ravel(order="K"))
     rows, columns = table.shape
     return (cells, columns, 1) if table.flags.c_contiguous else (cells, 1, rows)
 

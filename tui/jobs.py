@@ -111,10 +111,6 @@ class Jobs:
             job.cancelled = True
         return bool(running)
 
-    @property
-    def has_commands(self) -> bool:
-        return any(job.lane == COMMANDS for job in self.unfinished)
-
     def slowest(self) -> Job | None:
         """The job to show progress for, if any has run for long enough to be noticed."""
         noticed = [job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15]

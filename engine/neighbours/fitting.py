@@ -23,7 +23,6 @@ class Curve:
     """Leave-one-out error for each k from 1."""
 
     errors: Floats
-    rows_tried: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +60,7 @@ def error_by_k(model: Knn, seed: int) -> Curve | None:
         return None
     rows = _rows_to_try(len(train), seed)
     (trial,) = model.leave_one_out(rows, min(LARGEST_AUTO_K, len(train) - 1), [model.weights])
-    return Curve(_judge(trial, train.targets[rows])[1], len(rows))
+    return Curve(_judge(trial, train.targets[rows])[1])
 
 
 def fit_knn(train: Examples, settings: KnnSettings, seed: int = 0) -> FittedKnn:
@@ -85,7 +84,7 @@ def fit_knn(train: Examples, settings: KnnSettings, seed: int = 0) -> FittedKnn:
             score, errors, relative = _judge(trial, train.targets[rows])
             if best is None or score < best[0] * (1 - 1e-9):
                 k = int(np.argmax(relative <= relative.min() * (1 + 1e-9))) + 1
-                best = score, model.voting(k, weights), Curve(errors, len(rows))
+                best = score, model.voting(k, weights), Curve(errors)
     assert best is not None
     _, model, curve = best
     model.searcher.prepare(model.k)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Int32s, Singles
+from engine.arrays import Flags, Floats, Int32s, Singles, read_only
 from engine.data import limits
 from engine.errors import HedgerowError
 from engine.neighbours.index import Index
@@ -60,9 +60,7 @@ class Graph:
             self._add(last)
 
     def _points(self, piles: Int32s) -> Floats:
-        points = self.index.piles.points.take(piles, axis=0)
-        points.flags.writeable = False
-        return points
+        return read_only(self.index.piles.points.take(piles, axis=0))
 
     def _add(self, piles: Int32s) -> None:
         for start in range(0, len(piles), _ADDED_AT_ONCE):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Singles, offsets
+from engine.arrays import Floats, Ints, Singles, offsets, read_only
 from engine.neighbours.kernels import building
 from engine.neighbours.kernels.building import LOW_HALF
 from engine.neighbours.kernels.layout import LARGEST, LEAF, SQUARES, SUMS, Blocks, Gauge, Piles, Ruler
@@ -19,8 +19,7 @@ _ROUNDING = 2.0**-24
 
 def _pile_numbers(points: Floats, labels: Ints) -> tuple[Ints, int]:
     slots, pile = np.full(2 << len(points).bit_length(), -1, np.int32), np.empty(len(points), np.int64)
-    bits = points.view(np.int64)
-    bits.flags.writeable = False
+    bits = read_only(points.view(np.int64))
     return pile, building.pile_up.sized(4 * points.size)(bits, labels, slots, pile)
 
 
@@ -34,8 +33,7 @@ def pile_up(points: Floats, labels: Ints) -> Piles:
         offsets(np.bincount(pile, minlength=count)),
         np.sort(pile << 32 | np.arange(len(pile))) & LOW_HALF,
     )
-    distinct = points[members[starts[:-1]]]
-    distinct.flags.writeable = False
+    distinct = read_only(points[members[starts[:-1]]])
     return Piles(distinct, starts, members)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, read_only
 from engine.data.examples import Examples
 from engine.neighbours.index import Index, pile_up
 from engine.neighbours.kernels import votes
@@ -84,8 +84,7 @@ class Knn:
             for weights, trial in zip(weightings, trials, strict=True):
                 self.count_votes(queries, lists, largest_k, weights, rows, (trial.predictions, _NO_TABLE, trial.brier))
 
-        points = self.space.points[rows]
-        points.flags.writeable = False
+        points = read_only(self.space.points[rows])
         self.searcher.run(points, largest_k + 1, count)
         return trials
 

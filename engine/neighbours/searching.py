@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Ints
+from engine.arrays import Flags, Floats, Ints, read_only
 from engine.neighbours.graph import Graph
 from engine.neighbours.index import Index
 from engine.neighbours.kernels import exact, kdtree, scan
@@ -59,8 +59,7 @@ class Searcher:
         if count <= 8 * LEAF or queries < TILE // 2:
             return "kd-tree"
         if k not in self._visited:
-            probes = self.index.piles.points[np.arange(_PROBES) * (count // _PROBES)]
-            probes.flags.writeable = False
+            probes = read_only(self.index.piles.points[np.arange(_PROBES) * (count // _PROBES)])
             self._visited[k] = self.run(probes, k + 1, lambda *_: None, "kd-tree").distances or count
         return "kd-tree" if self._visited[k] * _KD_TREE_COST < count else "scan"
 

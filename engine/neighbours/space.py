@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, read_only
 from engine.data import limits
 from engine.data.examples import Examples
 from engine.neighbours.kernels import building, exact
@@ -18,9 +18,7 @@ _UNSEEN_CODE = -2.0
 
 def _frozen(table: Floats) -> Floats:
     """Kernels are compiled for one kind of array: in row order and read-only."""
-    view = np.require(table, np.float64, ["C", "A"]).view()
-    view.flags.writeable = False
-    return view
+    return read_only(np.require(table, np.float64, ["C", "A"]))
 
 
 def _survey(points: Floats) -> tuple[Floats, Floats, Ints]:

@@ -63,7 +63,6 @@ class Box(Drawn, can_focus=True):
     }
     Box.current:nocolor { border: heavy $primary; }
     """
-    FRAME_WIDTH, FRAME_HEIGHT = 4, 2
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
