@@ -82,7 +82,7 @@ class Workspace:
         new = old.changed(changes)
         if new == old:
             return Change("Nothing changed.", made=False)
-        said = [f"{label(name)} {shown(value)}" for name, value in changes.items() if value != old.value(name)]
+        said = [f"{label(name)} {_shown(value)}" for name, value in changes.items() if value != old.value(name)]
         return self._with_data(self.state.data.under(old, new), new, message or f"Set {listed(said)}.")
 
     def _with_data(self, data: Data, settings: Settings, message: str) -> Change:
@@ -209,9 +209,9 @@ class Workspace:
 
     def _said_split(self, tree: Tree, node: int) -> str:
         split, gain = tree.split_at(node), float(tree.nodes.gain[node]) * tree.unit * tree.unit
-        where = "the root" if node == 0 else branch_words(tree, node, 3)
         score = TERMS[self.state.training.criterion].score
-        return f"Split {where} on {question(tree.schema.features[split.column], split)}: {score} {fixed(gain)}."
+        asked = question(tree.schema.features[split.column], split)
+        return f"Split {_where(tree, node)} on {asked}: {score} {fixed(gain)}."
 
     def step(self) -> Change:
         """The algorithm's next split."""
@@ -273,8 +273,7 @@ class Workspace:
         tree = self.tree
         if tree.is_leaf[node]:
             return Change("That is a leaf already.", made=False)
-        where = "the root" if node == 0 else branch_words(tree, node, 3)
-        return self._cut(self.state.in_grown[[node]], int(tree.names[node]), message=f"Cut at {where},")
+        return self._cut(self.state.in_grown[[node]], int(tree.names[node]), message=f"Cut at {_where(tree, node)},")
 
     def prune_step(self) -> Change:
         """The pruning method's next cut; for cost-complexity, all that have the same alpha."""
@@ -303,7 +302,11 @@ class Workspace:
         return self._cut(links.cuts[: links.cut_count[place]], 0, np.arange(0), "Went")
 
 
-def shown(value: object) -> str:
+def _where(tree: Tree, node: int) -> str:
+    return "the root" if node == 0 else branch_words(tree, node, 3)
+
+
+def _shown(value: object) -> str:
     if isinstance(value, tuple):
         return "; ".join(value) or "none"
     return "on" if value is True else "off" if value is False else "unset" if value is None else str(value)

@@ -8,7 +8,7 @@ from textual import events
 from textual.app import App
 from textual.message import Message
 
-from engine.errors import HedgerowError
+from engine.errors import OUT_OF_MEMORY, HedgerowError
 from tui.editing import Editor
 from tui.jobs import Jobs
 from tui.keys import key
@@ -146,7 +146,7 @@ class HedgerowApp(App[str], inherit_bindings=False):
 
     def _message_of(self, error: Exception) -> str:
         if isinstance(error, MemoryError):
-            return "There is not enough memory for that. Use fewer rows or columns."
+            return OUT_OF_MEMORY
         if not isinstance(error, HedgerowError):
             raise error
         return str(error)

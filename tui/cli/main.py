@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from engine import __version__
-from engine.errors import HedgerowError
+from engine.errors import OUT_OF_MEMORY, HedgerowError
 from engine.settings import Dividing, KnnSettings, Reading, TreeSettings, names_in
 from tui.cli.flags import setting_flags
 
@@ -107,11 +107,7 @@ def run(arguments: list[str] | None = None) -> int:
         from tui.text.lines import visible
 
         said = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        said = (
-            "There is not enough memory for this. Use fewer rows or columns."
-            if isinstance(error, MemoryError)
-            else said
-        )
+        said = OUT_OF_MEMORY if isinstance(error, MemoryError) else said
         print(f"hedgerow: {visible(said)}", file=sys.stderr)
         return 2
     except (click.Abort, KeyboardInterrupt):
