@@ -72,6 +72,7 @@ class Workspace:
 
     def adopt(self, other: Self) -> Change:
         """Carry on with other data, in a step that can be undone."""
+        self._fixed_with_k = {}
         return self._commit(replace(other.state, memo=self.state.memo), f"Opened {other.state.data.source.name}.")
 
     # Data and settings
@@ -108,6 +109,7 @@ class Workspace:
     def toggle_textbook(self) -> Change:
         """Switch to the settings for checking work done by hand, or back to the defaults."""
         sample, on = self.state.data.source.sample, not self.state.is_textbook
+        self._fixed_with_k = {}
         wanted = settings_for(sample.name if sample else "", {}, on)
         message = (
             "Textbook: all rows and columns, multiway, gain above 0; k-NN unscaled." if on else "Back to the defaults."

@@ -177,3 +177,11 @@ def test_a_fitted_model_pickles_small_and_keeps_its_own_rows():
     saved = pickle.dumps(model)
     assert len(saved) < 100_000
     np.testing.assert_array_equal(pickle.loads(saved).predict(queries), expected)
+
+
+def test_choosing_k_again_keeps_the_textbook_settings():
+    workspace = Workspace("wine")
+    workspace.set_k(3)
+    workspace.toggle_textbook()
+    workspace.choose_k()
+    assert (workspace.state.settings.knn.k, workspace.state.knn.model.space.scale) == ("auto", "none")
