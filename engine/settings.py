@@ -34,7 +34,8 @@ def _whole(least: int, most: int = 2**62) -> Values:
     def accepts(value: Any) -> bool:
         return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
 
-    return Values(f"a whole number, {least} or more", accepts, int, "N")
+    wanted = f"a whole number, {least} or more" if most == 2**62 else f"a whole number from {least} to {most:,}"
+    return Values(wanted, accepts, int, "N")
 
 
 def _number(wanted: str, within: Callable[[float], bool]) -> Values:
@@ -93,6 +94,7 @@ class Reading(Group):
     not_missing: Names = _setting((), NAMES, "Spellings such as NA that are values, not gaps.")
     skip_rows: Names = _setting((), NAMES, "Data rows to set aside, such as 1,40-42.")
     weight_column: str | None = _setting(None, _COLUMN, "The column that holds each row's weight, for trees.")
+    fold_column: str | None = _setting(None, _COLUMN, "The column that names each row's fold, for Evaluate.")
     separator: str | None = _setting(None, _TEXT, "One character, tab or space.", "guessed")
     header: bool | None = _setting(None, SWITCH, "Whether the first row names the columns.", "guessed")
     skip_lines: int | None = _setting(None, _whole(0), "Lines of title above the table.", "guessed")
@@ -132,7 +134,7 @@ class TreeSettings(Group):
     )
     prune_ties: str = _setting("prune", _one_of("prune", "keep"), "Splits that leave validation error equal.")
     alpha: float | None = _setting(None, _NOT_NEGATIVE, "Cost-complexity: a leaf's price.", "cross-validated")
-    folds: int = _setting(10, _whole(2), "Cost-complexity: folds of cross-validation.")
+    folds: int = _setting(10, _whole(2), "Folds of cross-validation, for cost-complexity and for Evaluate.")
     standard_errors: float = _setting(1.0, _NOT_NEGATIVE, "Cost-complexity: take the smallest tree this near the best.")
     confidence: float = _setting(
         0.25, _number("above 0 and at most 0.5", lambda c: 0 < c <= 0.5), "Pessimistic: lower prunes more."
@@ -158,11 +160,30 @@ class KnnSettings(Group):
 
 
 @dataclass(frozen=True)
+class EnsembleSettings(Group):
+    method: str = _setting("forest", _one_of("bagging", "forest", "adaboost"), "How the trees are made to differ.")
+    n_estimators: int = _setting(100, _whole(1, 100_000), "How many trees.")
+    max_features: int | None = _setting(
+        None, _whole(1), "Forest: the columns drawn at each node. By default √columns, or a third for numbers.", "auto"
+    )
+
+
+@dataclass(frozen=True)
+class Folding(Group):
+    folding: str = _setting(
+        "stratified", _one_of("stratified", "shuffled", "unshuffled"), "How Evaluate deals rows into folds."
+    )
+    repeats: int = _setting(1, _whole(1, 1_000), "How often Evaluate cross-validates, each time with other folds.")
+
+
+@dataclass(frozen=True)
 class Settings(Group):
     reading: Reading = Reading()
     dividing: Dividing = Dividing()
     tree: TreeSettings = TreeSettings()
     knn: KnnSettings = KnnSettings()
+    ensemble: EnsembleSettings = EnsembleSettings()
+    evaluating: Folding = Folding()
     seed: int = _setting(0, _whole(0), "Seeds everything random.")
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
@@ -179,8 +200,16 @@ class Settings(Group):
         return next(getattr(part, name) for part in [self, *map(vars(self).get, GROUPS)] if hasattr(part, name))
 
 
-GROUPS: dict[str, type[Group]] = {"reading": Reading, "dividing": Dividing, "tree": TreeSettings, "knn": KnnSettings}
+GROUPS: dict[str, type[Group]] = {
+    "reading": Reading,
+    "dividing": Dividing,
+    "tree": TreeSettings,
+    "knn": KnnSettings,
+    "ensemble": EnsembleSettings,
+    "evaluating": Folding,
+}
 SETTINGS = {each.name: each for group in [*GROUPS.values(), Settings] for each in fields(group) if each.metadata}
+LEARNERS = ("majority", "memoriser", "tree", "knn", "optimal", "bagging", "forest", "adaboost")
 TEXTBOOK: dict[str, Any] = {
     "validation": 0.0,
     "test": 0.0,

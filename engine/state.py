@@ -1,6 +1,6 @@
 """One moment of someone's work, and all that follows from it. Immutable, so any thread may ask about it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -10,14 +10,14 @@ import numpy as np
 from engine.arrays import Flags, Floats, Ints
 from engine.data.examples import Examples
 from engine.data.opening import Data
-from engine.data.schema import Schema
+from engine.ensemble.model import Ensemble
 from engine.neighbours.fitting import Curve, FittedKnn, error_by_k, fit_knn, too_large_k
 from engine.settings import TEXTBOOK, Settings
 from engine.tree.candidates import NodeSearch
 from engine.tree.cross_validation import Folds
 from engine.tree.explaining import importances
 from engine.tree.fitting import Plan, plan_pruning, validation_for
-from engine.tree.growing import Prospects, Stop, next_leaf, prospects, seedling, split_order
+from engine.tree.growing import Prospects, Stop, grow, next_leaf, prospects, seedling, split_order
 from engine.tree.leaves import Leaves, leaves_of
 from engine.tree.losses import Losses, leaf_counts, losses_on, training_losses
 from engine.tree.model import Tree
@@ -30,9 +30,9 @@ class Memo:
     """The latest costly result of each kind, shared by all states so that history holds none."""
 
     def __init__(self) -> None:
-        self._latest: dict[str, tuple[Hashable, Any]] = {}
+        self._latest: dict[str, tuple[object, Any]] = {}
 
-    def get(self, kind: str, key: Hashable, make: Callable[[], T]) -> T:
+    def get(self, kind: str, key: object, make: Callable[[], T]) -> T:
         held = self._latest.get(kind)
         if held is None or held[0] != key:
             held = self._latest[kind] = key, make()
@@ -46,6 +46,14 @@ class ErrorCurve(NamedTuple):
     validation: Floats | None
 
 
+class Sketch(NamedTuple):
+    """The tree of the Map's model on two columns alone."""
+
+    columns: tuple[int, ...]
+    grown: Tree | None
+    cuts: Ints
+
+
 @dataclass(frozen=True, eq=False)
 class State:
     settings: Settings
@@ -56,6 +64,9 @@ class State:
     locks: frozenset[int] = frozenset()  # names of nodes
     former: Tree | None = None  # a tree that a change of data cleared, which can be replayed
     knn_without: frozenset[str] = frozenset()
+    optimal: Tree | None = None  # the best that the last search found
+    ensemble: Ensemble | None = None
+    sketch: Sketch | None = None
 
     def bare(self) -> "State":
         """Without anything derived, for the undo history."""
@@ -70,6 +81,21 @@ class State:
     @property
     def train(self) -> Examples:
         return self.data.parts.train.examples
+
+    def narrowed(self, columns: tuple[int, ...]) -> "State":
+        """As if only these columns were in use. Its tree starts with as many leaves as this one's, where it can."""
+        columns = tuple(sorted(columns))
+        data, memo = self.memo.get("narrow", (self.data.parts, columns), lambda: (self.data.only(columns), Memo()))
+        state = State(self.settings, data, memo)
+
+        def make() -> State:
+            if self.sketch and self.sketch.columns == columns:
+                return replace(state, last_grown=self.sketch.grown, cuts=self.sketch.cuts)
+            limited = replace(state.training.settings, max_leaves=self.tree.leaf_count)
+            grown = memo.get("as large", (self.tree, limited), lambda: grow(replace(state.training, settings=limited)))
+            return replace(state, last_grown=grown)
+
+        return memo.get("state", self, make)
 
     @cached_property
     def training(self) -> Training:
@@ -215,7 +241,7 @@ class State:
         barred[tree.subtree(node)] = self.locked_in(tree)[tree.subtree(node)]
         settings, links = self.settings.tree, self.plan.links
         if links is not None:
-            settings = replace(settings, alpha=float(links.alpha[self.plan.chosen]) * tree.unit * tree.unit)
+            settings = replace(settings, alpha=float(tree.in_target_units(links.alpha[self.plan.chosen])))
         return plan_pruning(
             replace(self.training, settings=settings), tree, self.pruning_method, self.validation, barred
         ).cuts
@@ -229,11 +255,7 @@ class State:
 
     def _fit_knn(self) -> FittedKnn:
         self.data.dataset.require_features()
-        train, columns = self.train, self.knn_columns
-        if len(columns) < train.table.shape[1]:
-            schema = Schema(tuple(train.schema.features[index] for index in columns), train.schema.target)
-            train = replace(train, schema=schema, table=train.table[:, columns])
-        return fit_knn(train, self.settings.knn, self.settings.seed)
+        return fit_knn(self.train.on_columns(self.knn_columns), self.settings.knn, self.settings.seed)
 
     @cached_property
     def knn(self) -> FittedKnn:

@@ -2,7 +2,15 @@
 
 import difflib
 import math
+import re
 from collections.abc import Iterable, Sequence
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def visible(text: str) -> str:
+    """Control characters would act on the terminal, so they are spelt out."""
+    return text if text.isprintable() else _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def exact(number: float) -> str:
@@ -24,9 +32,8 @@ def fixed(number: float) -> str:
     return f"{number + 0.0:.4f}" if number == 0 or 5e-5 <= abs(number) < 1e7 else brief(number, 5)
 
 
-def percent(fraction: float) -> str:
+def percent(fraction: float, decimals: int = 1) -> str:
     """Only a true 0 or 1 prints as 0.0% or 100.0%."""
-    decimals = 1
     while 0 < fraction < 1 and float(f"{fraction * 100:.{decimals}f}") in (0, 100) and decimals < 9:
         decimals += 1
     return f"{fraction:.{decimals}%}"

@@ -1,5 +1,7 @@
 """One user's data, settings, tree and undo history: everything the app can do, without a screen."""
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
@@ -8,14 +10,18 @@ import numpy as np
 from engine.arrays import Ints
 from engine.data.interpreting import column_indexes
 from engine.data.opening import Data, Source, settings_for
+from engine.ensemble.fitting import describe_ensemble, extended, fit_ensemble, member_training
+from engine.ensemble.model import Ensemble
 from engine.errors import HedgerowError
+from engine.judging import Tested, on_test_rows
 from engine.settings import TEXTBOOK, Settings, label
-from engine.state import Memo, State
+from engine.state import Memo, Sketch, State
 from engine.tree.candidates import Candidate, with_split
 from engine.tree.explaining import branch_words, question
 from engine.tree.growing import grow
 from engine.tree.model import Tree
 from engine.tree.replaying import replay
+from engine.tree.resampling import Sorted
 from engine.tree.split import Split
 from engine.tree.working import TERMS
 from engine.wording import counted, fixed, listed
@@ -38,10 +44,21 @@ class Workspace:
     def __init__(self, source: str | Source, textbook: bool = False, **settings: Any) -> None:
         chosen = settings_for(source if isinstance(source, str) else "", settings, textbook)
         opened = Source.named(source) if isinstance(source, str) else source
-        self.state = State(chosen, Data.open(opened, chosen, USUAL_FRACTION), Memo())
+        self._start(State(chosen, Data.open(opened, chosen, USUAL_FRACTION), Memo()))
+
+    def _start(self, state: State) -> None:
+        self.state = state
         self._past: list[tuple[State, Change]] = []
         self._future: list[tuple[State, Change]] = []
         self._fixed_with_k: dict[str, Any] = {}
+        # Outside the history, since a look cannot be undone.
+        self.test_looks: Counter[str] = Counter()
+
+    @classmethod
+    def of(cls, state: State) -> Self:
+        workspace = cls.__new__(cls)
+        workspace._start(state)
+        return workspace
 
     @property
     def tree(self) -> Tree:
@@ -91,7 +108,8 @@ class Workspace:
         before, after = state.data.parts.train, data.parts.train
         same_rows = before.dataset is after.dataset and np.array_equal(before.rows, after.rows)
         if same_rows and settings.tree.balanced == state.settings.tree.balanced:
-            return self._commit(replace(state, settings=settings, data=data), message)
+            ensemble = state.ensemble if settings.ensemble.method == state.settings.ensemble.method else None
+            return self._commit(replace(state, settings=settings, data=data, ensemble=ensemble), message)
         has_splits = state.last_grown is not None and len(state.tree) > 1
         former = state.tree if has_splits else state.former
         cleared = State(settings, data, state.memo, former=former, knn_without=state.knn_without)
@@ -207,10 +225,12 @@ class Workspace:
     def _grew(self, tree: Tree, message: str, name: int, unlocked: frozenset[int] = frozenset()) -> Change:
         state = self.state
         locks = state.locks - unlocked
-        return self._commit(replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None), message, name)
+        return self._commit(
+            replace(state, last_grown=tree, cuts=np.arange(0), locks=locks, former=None, sketch=None), message, name
+        )
 
     def _said_split(self, tree: Tree, node: int) -> str:
-        split, gain = tree.split_at(node), float(tree.nodes.gain[node]) * tree.unit * tree.unit
+        split, gain = tree.split_at(node), float(tree.in_target_units(tree.nodes.gain[node]))
         score = TERMS[self.state.training.criterion].score
         asked = question(tree.schema.features[split.column], split)
         return f"Split {_where(tree, node)} on {asked}: {score} {fixed(gain)}."
@@ -263,7 +283,10 @@ class Workspace:
         """`cuts` are nodes of the grown tree. They follow the cuts made so far, or the `earlier` ones."""
         state = self.state
         after = replace(
-            state, last_grown=state.grown, cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts])
+            state,
+            sketch=None,
+            last_grown=state.grown,
+            cuts=np.concatenate([state.cuts if earlier is None else earlier, cuts]),
         )
         if after.locks:
             after = replace(after, locks=frozenset(after.tree.names[after.locked_in(after.tree)].tolist()))
@@ -302,6 +325,63 @@ class Workspace:
         if links is None:
             raise HedgerowError("Only cost-complexity pruning has a sequence of trees.")
         return self._cut(links.cuts[: links.cut_count[place]], 0, np.arange(0), "Went")
+
+    # Judging
+
+    def take_settings(self, learner: str, **changes: Any) -> Change:
+        """Adopt a point of a curve: change the settings, and make that learner's model anew by them."""
+        state = replace(self.state, settings=self.state.settings.changed(changes))
+        said = listed([f"{label(name)} {_shown(value)}" for name, value in changes.items()])
+        if learner == "knn":
+            return self._commit(state, f"Set {said}.")
+        if learner != "tree":
+            ensemble = fit_ensemble(state.train, state.settings)
+            return self._commit(replace(state, ensemble=ensemble), f"Set {said}, and made the ensemble anew.")
+        state = replace(state, last_grown=grow(state.training), cuts=np.arange(0), locks=frozenset(), sketch=None)
+        state = replace(state, cuts=state.planned_cuts) if "alpha" in changes else state
+        leaves = counted(state.tree.leaf_count, "leaf", "leaves")
+        return self._commit(state, f"Set {said}, and made the tree anew: {leaves}.", 0)
+
+    @property
+    def looks(self) -> int:
+        """How often the test error of this file has been revealed."""
+        return self.test_looks[self.state.data.source.name]
+
+    def reveal_test(self, refit: bool = False) -> Tested:
+        tested = on_test_rows(self.state, refit)
+        self.test_looks[self.state.data.source.name] += 1
+        return tested
+
+    def on_columns(self, columns: tuple[int, ...], command: Callable[["Workspace"], Change]) -> Change:
+        """Grow or prune the tree of `state.narrowed(columns)`, in a step of this history."""
+        narrow = Workspace.of(self.state.narrowed(columns))
+        if not (change := command(narrow)).made:
+            return change
+        sketch = Sketch(tuple(sorted(columns)), narrow.state.last_grown, narrow.state.cuts)
+        return self._commit(replace(self.state, settings=narrow.state.settings, sketch=sketch), change.message)
+
+    # Ensembles
+
+    def add_trees(self, count: int | None = None) -> Change:
+        """So many more, or as many as the settings ask for."""
+        state, settings = self.state, self.state.settings
+        state.data.dataset.require_features()
+        before = state.ensemble or Ensemble(state.train.schema, settings.ensemble.method, settings.seed)
+        key = (state.data.parts, settings)
+        table = state.memo.get("sorted", key, lambda: Sorted(member_training(state.train, settings)))
+        after = extended(before, table, settings.ensemble.n_estimators - len(before) if count is None else count)
+        if len(after) == len(before):
+            why = after.finished or f"n-estimators is {settings.ensemble.n_estimators:,}"
+            return Change(f"No tree was added: {why}.", made=False)
+        ending = f" It stops: {after.finished}." * bool(after.finished)
+        return self._commit(replace(state, ensemble=after), f"Now {describe_ensemble(after)} vote.{ending}")
+
+    def clear_ensemble(self) -> Change:
+        return self._commit(replace(self.state, ensemble=None), "Cleared the ensemble.")
+
+    def take_tree(self, tree: Tree, message: str) -> Change:
+        """Carry on with a tree that was made elsewhere from the training rows."""
+        return self._grew(tree, message, 0, self.state.locks)
 
 
 def _where(tree: Tree, node: int) -> str:

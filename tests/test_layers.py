@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEVELS = {"data": 1, "tree": 2, "neighbours": 2, "state": 3, "workspace": 4, "estimators": 4, "warming": 4}
+LEVELS = {"data": 1, "tree": 2, "neighbours": 2, "ensemble": 3, "evaluation": 4, "export": 5, "lab": 5, "state": 5}
+LEVELS |= {"judging": 6, "mapping": 7, "saving": 7, "workspace": 8, "estimators": 8, "warming": 9}
 
 
 def imports(path):

@@ -30,7 +30,8 @@ class Job:
     def watch(self, doing: str, fraction: float) -> None:
         if self.cancelled:
             raise Cancelled
-        self.doing, self.fraction = doing, fraction
+        if doing:
+            self.doing, self.fraction = doing, fraction
 
 
 class Jobs:

@@ -8,6 +8,7 @@ from textual.screen import Screen
 from tui.keys import key
 from tui.panes.pane import Pane
 from tui.panes.start import StartPane
+from tui.point import Point
 from tui.themes import DARK, LIGHT, save_theme
 from tui.widgets.bars import KeysBar, StatusBar, TopBar
 from tui.widgets.box import InApp
@@ -28,6 +29,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         key("2", "pane(2)", "Go to Grow"),
         key("3", "pane(3)", "Go to Prune"),
         key("4", "pane(4)", "Go to Neighbours"),
+        key("5", "pane(5)", "Go to Map"),
+        key("6", "pane(6)", "Go to Evaluate"),
         key("u", "undo", "Undo", "undo"),
         key("U", "redo", "Redo"),
         key("tab", "next_box(1)", "Next box", "box"),
@@ -53,6 +56,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         self.refused: str | None = None  # the file that last failed to open
         # The name of the node that Grow and Prune both have selected, and of those that are folded.
         self.selected, self.folded = 0, frozenset[int]()
+        self.point = Point()
 
     def compose(self) -> ComposeResult:
         yield from (self.top, self.pane, self.status, KeysBar())
@@ -78,7 +82,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         from tui.panes.catalogue import PANES
 
         self.hedgerow.jobs.cancel(commands=False)
-        self.selected, self.folded, self.refused = 0, frozenset(), None
+        self.selected, self.folded, self.refused, self.point = 0, frozenset(), None, Point()
         old, self.panes = self.panes or [self.pane], [make() for make in PANES]
         with self.app.batch_update():
             await self.action_pane(1)
@@ -141,6 +145,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
     def action_theme(self) -> None:
         self.app.theme = LIGHT.name if self.app.theme == DARK.name else DARK.name
         save_theme(self.app.theme)
+        self.pane.show()
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self.pane.current.as_text())

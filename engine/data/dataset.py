@@ -1,6 +1,6 @@
 """A table with typed columns, a target, and the story of how it was read."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -55,6 +55,14 @@ class Dataset:
             line[:] = self.columns[index].values if everything else self.columns[index].values[rows]
         weights = None if self.weight is None else self.columns[self.weight].values[rows]
         return Examples(self.schema, table.T, self.columns[self.target].values[rows], weights, rows)
+
+    def only(self, features: tuple[int, ...]) -> "Dataset":
+        dropped = set(self.features) - {self.features[place] for place in features}
+        columns = (
+            replace(each, left_out="not on the map") if index in dropped else each
+            for index, each in enumerate(self.columns)
+        )
+        return replace(self, columns=tuple(columns))
 
     def require_features(self) -> None:
         if not self.features:

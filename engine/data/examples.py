@@ -1,5 +1,6 @@
 """The rows that a learner sees."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,6 +8,12 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 from engine.data.schema import Schema
+
+
+def row_losses(schema: Schema, targets: Floats, predictions: Floats) -> Floats:
+    """1 for each row that is wrong, or its squared error."""
+    with np.errstate(over="ignore"):
+        return (predictions - targets) ** 2 if schema.is_regression else (predictions != targets).astype(np.float64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +50,50 @@ class Examples:
         if not len(self) or (weights is not None and not weights.any()):
             return None
         with np.errstate(over="ignore"):
-            misses = predictions - self.targets
-            return float(np.average(misses**2 if self.schema.is_regression else misses != 0, weights=weights))
+            return float(np.average(self.losses(predictions), weights=weights))
+
+    def losses(self, predictions: Floats) -> Floats:
+        return row_losses(self.schema, self.targets, predictions)
+
+    def sample(self, most: int, seed: int) -> Self:
+        if len(self) <= most:
+            return self
+        return self.take(np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False)))
+
+    def on_columns(self, columns: Sequence[int]) -> Self:
+        if list(columns) == list(range(self.table.shape[1])):
+            return self
+        schema = Schema(tuple(self.schema.features[column] for column in columns), self.schema.target)
+        return replace(self, schema=schema, table=self.table[:, columns])
+
+    def in_terms_of(self, schema: Schema) -> Self:
+        """Coded by another schema of the same columns. Categories that it lacks come after its own."""
+        if schema == self.schema:
+            return self
+        cells, fields = np.column_stack([self.table, self.targets]), []
+        pairs = zip((*self.schema.features, self.schema.target), (*schema.features, schema.target), strict=True)
+        for values, (own, wanted) in zip(cells.T, pairs, strict=True):
+            code = {name: place for place, name in enumerate(dict.fromkeys(wanted.categories + own.categories))}
+            fields.append(replace(wanted, categories=tuple(code)))
+            if own.is_coded:
+                codes = np.array([*map(code.__getitem__, own.categories), np.nan])
+                values[:] = codes[np.nan_to_num(values, nan=-1).astype(np.int64)]
+        table, targets = np.asfortranarray(cells[:, :-1]), cells[:, -1].copy()
+        return replace(self, schema=Schema(tuple(fields[:-1]), fields[-1]), table=table, targets=targets)
+
+    def followed_by(self, other: Self) -> Self:
+        other = other.in_terms_of(self.schema)
+
+        def weights(part: Self) -> Floats:
+            return np.ones(len(part)) if part.weights is None else part.weights
+
+        return replace(
+            other,
+            table=np.concatenate([self.table, other.table]),
+            targets=np.concatenate([self.targets, other.targets]),
+            weights=None if self.weights is None else np.concatenate([weights(self), weights(other)]),
+            positions=None,
+        )
 
     def balanced_like(self, train: "Examples") -> Self:
         """Weighted so that every class would weigh the same among the training rows."""

@@ -97,6 +97,8 @@ class _Interpreter:
         self.weight = (
             self._marked("weight") if options.weight_column is None else column_index(raw, options.weight_column)
         )
+        self.folds = set() if options.fold_column is None else {column_index(raw, options.fold_column)}
+        self.ignored |= self.folds
         self.screens = len(raw) >= SMALL_TABLE and not options.all_columns
 
     def _order(self, entry: str) -> tuple[int, tuple[str, ...]]:
@@ -186,7 +188,7 @@ class _Interpreter:
 
     def _why_left_out(self, column: Column, index: int) -> str | None:
         if index in self.ignored:
-            return "you chose so"
+            return "it names the folds" if index in self.folds else "you chose so"
         if column.doubt or column.left_out or index in self.wanted:
             return column.doubt or column.left_out
         if column.name in self.raw.declared and self.raw.declared[column.name].role == "ignore":

@@ -70,9 +70,19 @@ class Data:
             return replace(self, parts=_divided(self.dataset, new, self.usual_fraction))
         return self
 
+    def only(self, features: tuple[int, ...]) -> Self:
+        """The same rows, with only these of the columns in use."""
+        parts = Parts(*(replace(part, dataset=part.dataset.only(features)) for part in self.parts.named().values()))
+        return replace(self, dataset=parts.train.dataset, parts=parts)
+
     def with_cell(self, row: int, column: int, text: str, settings: Settings) -> Self:
         raw = self.dataset.raw.with_cell(row, column, text)
         return replace(self.open(self.source, settings, self.usual_fraction, raw), edited=True)
+
+
+def files_read(data: Data, settings: Settings) -> tuple[str | None, ...]:
+    parts = (settings.dividing.validation, settings.dividing.test)
+    return data.source.path, *(each for each in parts if isinstance(each, str))
 
 
 def _divided(dataset: Dataset, settings: Settings, usual_fraction: float) -> Parts:

@@ -16,6 +16,8 @@ LARGEST_AUTO_K = 50
 # Leave-one-out tries every training row up to this many, and fewer as the rows searched grow.
 ALL_ROWS_TRIED = 20_000
 _FEWEST_TRIED = 2_000
+# Training error takes a search for every training row, so on more rows than this it is estimated.
+_MOST_TRAINING_ROWS_SCORED = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,11 @@ class FittedKnn:
     model: Knn
     curve: Curve | None
     notes: tuple[str, ...]
+
+
+def scored_rows(train: Examples, seed: int) -> Examples:
+    """The rows that give the training error."""
+    return train if len(train) <= _MOST_TRAINING_ROWS_SCORED else train.sample(ALL_ROWS_TRIED, seed)
 
 
 def _rows_to_try(count: int, seed: int) -> Ints:

@@ -28,7 +28,8 @@ class Trial(NamedTuple):
 
 class Knn:
     def __init__(self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0) -> None:
-        self.train, self.all_ties = train, settings.ties == "all"
+        self.train, self.schema, self.settings = train, train.schema, settings
+        self.all_ties = settings.ties == "all"
         self.k, self.weights = 1, "uniform"
         self.space = Space(train, metric, scale, settings.p)
         self._targets = np.array(train.targets)
@@ -51,6 +52,19 @@ class Knn:
 
     def predict(self, table: Floats) -> Floats:
         return self.vote(table, False)[0]
+
+    def shares(self, table: Floats) -> Floats:
+        return self.vote(table)[1]
+
+    def predict_for_each_k(self, table: Floats, largest_k: int) -> Floats:
+        """A column for each k from 1, from one search."""
+        predictions = np.empty((len(table), largest_k))
+
+        def count(queries: Ints, lists: Lists) -> None:
+            self.count_votes(queries, lists, largest_k, self.weights, _NO_ROWS, (predictions, _NO_TABLE, _NO_TABLE))
+
+        self.searcher.run(self.space.place(table), largest_k, count)
+        return predictions
 
     def vote(self, table: Floats, with_shares: bool = True) -> tuple[Floats, Floats, Effort]:
         """The predictions, each class's share of the votes, and what the search took."""

@@ -114,6 +114,13 @@ class Space:
         vectors /= np.abs(vectors).max(axis=1, keepdims=True)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
 
+    def apart(self, row: Floats, but: list[int]) -> Floats:
+        """Each training row's distance from this one, leaving some columns out. Not for Hamming or cosine."""
+        ignored, distances = np.isin(np.arange(len(row)), but), np.empty(len(self.points))
+        ruler = self.ruler._replace(spread=np.where(ignored, np.inf, self.spread), coded=self.is_category & ~ignored)
+        exact.distances.sized(self.points.size)(ruler, self.points, self.place(row[None])[0], distances)
+        return distances
+
     def terms(self, one: Floats, other: Floats) -> tuple[Floats, Floats]:
         """For two points, each column's scaled difference and its term in the distance."""
         differences = np.empty(len(one))

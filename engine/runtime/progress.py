@@ -1,9 +1,11 @@
 """Long jobs report here between short chunks of work; whoever watches may stop them."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+# Gets what is being done and how much of it. With no words, it is only asked whether to stop.
 Watcher = Callable[[str, float], None]
 
 
@@ -33,5 +35,13 @@ def stage(doing: str, index: int, count: int) -> Iterator[None]:
     """Report the work inside as one of `count` equal parts of a larger job."""
     report(doing, index / count)
     outer = _watcher.get()
-    with watched_by(outer and (lambda _, fraction: outer(doing, (index + fraction) / count))):
+    with watched_by(outer and (lambda said, fraction: outer(said and doing, (index + fraction) / count))):
+        yield
+
+
+@contextmanager
+def watched_quietly() -> Iterator[None]:
+    """For one of several parts that run together: it can be stopped, but its own progress means nothing."""
+    outer = _watcher.get()
+    with watched_by(outer and (lambda _doing, _fraction: outer("", math.nan))):
         yield

@@ -1,6 +1,5 @@
 """The error of cost-complexity pruning at any price of a leaf, estimated from training rows alone."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from engine.runtime.progress import stage
 from engine.tree.growing import grow
 from engine.tree.losses import losses_on
 from engine.tree.pruning import WeakestLinks, weakest_links
+from engine.tree.resampling import Sorted
 from engine.tree.training import Training
 
 # More held-out rows than this would hardly sharpen the estimate, so a large table runs only some of its folds.
@@ -51,21 +51,21 @@ class Folds:
         folds = min(training.settings.folds, len(examples))
         fold_of = assign_folds(examples.targets, folds, training.seed)
         self.count = min(folds, -(-ENOUGH_HELD_OUT * folds // len(examples))) if folds > 1 else 0
-        self._curves: list[tuple[WeakestLinks, float, Floats]] = []
+        self._curves: list[tuple[WeakestLinks, Floats]] = []
+        table = Sorted(training)
         for fold in range(self.count):
             with stage("Cross-validating", fold, self.count):
-                tree = grow(replace(training, examples=examples.take(np.flatnonzero(fold_of != fold))))
-            held_out, rescale = (examples.take(np.flatnonzero(fold_of == fold)), (tree.unit / training.unit) ** 2)
-            links = weakest_links(tree)
+                tree = grow(table.sample((fold_of != fold).astype(np.int32)))
+            held_out, links = examples.take(np.flatnonzero(fold_of == fold)), weakest_links(tree)
             losses, squares = (each.after_cuts(links.cuts) for each in losses_on(tree, held_out))
-            self._curves.append((links, rescale, np.array([losses * rescale, squares * rescale**2])))
+            self._curves.append((links, np.array([losses, squares])))
             self.weight, self.rows = self.weight + held_out.total_weight, self.rows + len(held_out)
 
     def validate(self, links: WeakestLinks) -> Validated:
         """Each tree of the sequence stands for the geometric middle of its range of alpha."""
         probes = np.append(np.sqrt(links.alpha[:-1] * links.alpha[1:]), np.inf)
         sums = np.zeros((2, len(probes)))
-        for own, rescale, curves in self._curves:
-            sums += curves[:, own.cuts_at(probes / rescale)]
+        for own, curves in self._curves:
+            sums += curves[:, own.cuts_at(probes)]
         error, mean_square = sums / (self.weight or 1)
         return Validated(error, np.sqrt(np.maximum(mean_square - error**2, 0) / (self.rows or 1)))

@@ -158,7 +158,7 @@ def importances(tree: Tree, criterion: str) -> Floats:
     """Each column's share of the drop in impurity: variance, Gini if that grew the tree, and otherwise entropy."""
     masses = tree.nodes.totals[:, 2].copy() if tree.schema.is_regression else np.empty(len(tree))
     if not tree.schema.is_regression:
-        rules = layout.Rules(layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0)
+        rules = layout.Rules(layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0, 0)
         criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
     drops = np.maximum(masses - np.bincount(tree.links.parent[1:], masses[1:], len(tree)), 0)
     splits = ~tree.is_leaf

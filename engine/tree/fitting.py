@@ -53,7 +53,7 @@ def plan_pruning(
         description = f"pessimistic estimates at confidence {brief(settings.confidence)}"
         return Plan(method, description, pruning.pessimistic(losses, locked), losses)
 
-    links, scale = pruning.weakest_links(tree, locked), tree.unit * tree.unit
+    links = pruning.weakest_links(tree, locked)
     if settings.alpha is not None:
         chosen = int(np.searchsorted(links.cut_count, links.cuts_at(settings.alpha / tree.unit / tree.unit)))
         validated, alpha, how = None, settings.alpha, "as given"
@@ -64,7 +64,7 @@ def plan_pruning(
             validated.automatic_choice(links) if method == "auto" else validated.within(settings.standard_errors)[1]
         )
         alpha, how = (
-            float(links.alpha[chosen]) * scale,
+            float(tree.in_target_units(links.alpha[chosen])),
             f"by {min(settings.folds, len(training.examples))}-fold cross-validation",
         )
         how += f" ({made.count} of them run)" if made.count < min(settings.folds, len(training.examples)) else ""

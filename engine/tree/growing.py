@@ -44,7 +44,7 @@ class Prospects(NamedTuple):
 def seedling(training: Training) -> Tree:
     """The tree of one leaf."""
     lines, table = training.lines(sort=False)
-    stack = np.array([[0, len(table), 0, 0, 0, 0]])
+    stack = np.array([[0, lines.keys.shape[1], 0, 0, 0, 0]])
     nodes = _as_nodes(training, Schedule(training, lines, stack).run(), table)
     return Tree(training.examples.schema, nodes, training.unit)
 

@@ -24,8 +24,8 @@ def leaves_of(tree: Tree, validation: Examples) -> Leaves:
     node, ends = np.flatnonzero(tree.is_leaf), tree.route(validation.table)
     weight = np.bincount(ends, validation.weights, len(tree))[node]
     with np.errstate(all="ignore"):
-        error = training_losses(tree).as_leaf[node] / tree.weight[node] * tree.unit * tree.unit
-        held_out = losses_on(tree, validation)[0].as_leaf[node] / weight * tree.unit * tree.unit
+        error = tree.in_target_units(training_losses(tree).as_leaf[node] / tree.weight[node])
+        held_out = tree.in_target_units(losses_on(tree, validation)[0].as_leaf[node] / weight)
     return Leaves(
         node, tree.nodes.rows[node].astype(np.int64), error, np.bincount(ends, minlength=len(tree))[node], held_out
     )

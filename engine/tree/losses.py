@@ -27,8 +27,7 @@ class Losses:
 
     def as_error(self, loss: Floats | float) -> Floats:
         """A fraction of the rows, or a mean squared error."""
-        with np.errstate(over="ignore"):
-            return np.asarray(np.maximum(loss, 0) / self.weight * self.tree.unit * self.tree.unit)
+        return self.tree.in_target_units(np.maximum(loss, 0) / self.weight)
 
     @property
     def error(self) -> float:

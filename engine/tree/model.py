@@ -162,6 +162,11 @@ class Tree:
         marks -= np.bincount(nodes + self.links.size[nodes], minlength=len(self) + 1)
         return np.cumsum(marks[:-1]) > 0
 
+    def in_target_units(self, squared: Floats | float) -> Floats:
+        """A variance, or a drop in one, that is held in the tree's unit."""
+        with np.errstate(over="ignore"):
+            return np.asarray(np.float64(self.unit) * squared * self.unit)
+
     @cached_property
     def weight(self) -> Floats:
         return self.nodes.totals[:, 0] if self.schema.is_regression else self.nodes.totals.sum(axis=1)
@@ -246,6 +251,9 @@ class Tree:
 
     def predict(self, table: Floats) -> Floats:
         return self.prediction.take(self.route(table))
+
+    def shares(self, table: Floats) -> Floats:
+        return self.probabilities(self.route(table))
 
     def pruned(self, cuts: Ints) -> Self:
         """With these nodes made leaves. Pruning by hand and by every method comes to this."""

@@ -25,9 +25,10 @@ def removals(losses: Losses) -> Removals:
     splits = np.flatnonzero(~tree.is_leaf)
     change, leaves = ((losses.as_leaf - losses.below)[splits], tree.summed(tree.is_leaf)[splits].astype(np.int64))
     order = np.lexsort((-leaves, np.round(change / (losses.as_leaf.max() or 1), 12)))
-    node, scale = splits[order], tree.unit * tree.unit
+    node = splits[order]
+    kept, removed = tree.in_target_units(losses.below[node]), tree.in_target_units(losses.as_leaf[node])
     error = losses.as_error(losses.below[0] + change[order])
-    return Removals(node, leaves[order], losses.below[node] * scale, losses.as_leaf[node] * scale, error)
+    return Removals(node, leaves[order], kept, removed, error)
 
 
 class Preview(NamedTuple):

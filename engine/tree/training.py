@@ -32,6 +32,7 @@ class Training:
     settings: TreeSettings
     seed: int = 0
     charges_choice: bool = False  # see `search._charge`
+    columns_tried: int = limits.COLUMNS  # in a forest, each node draws this many to choose among
 
     @property
     def is_regression(self) -> bool:
@@ -64,6 +65,7 @@ class Training:
             min(int(settings.min_leaf), limits.ROWS),
             -math.inf if settings.min_gain is None else settings.min_gain / self.unit / self.unit,
             int(self.seed),
+            int(self.columns_tried),
         )
 
     @cached_property
@@ -102,13 +104,17 @@ class Training:
         limits.check(self.totals_width, limits.CLASSES, "classes", "Choose another target, or regression.")
         if rows is not None and len(rows) < len(examples):
             examples = examples.take(rows)
-        count, nothing = len(examples), np.empty(0)
+        count = len(examples)
         labels = np.zeros(count, np.int32) if self.is_regression else examples.targets.astype(np.int32)
         keys = np.empty((len(self._nominal) * sort + 1, count), np.int64)
         keys[-1] = np.arange(count) << layout.ROW_SHIFT | labels
         _sort_columns(examples.table, self._nominal, labels, keys)
         n_log_n = np.arange(1 if self.is_regression else count + 1, dtype=np.float64)
         n_log_n[1:] *= np.log2(n_log_n[1:])
+        return self._around(keys, examples, n_log_n), examples.table
+
+    def _around(self, keys: Ints, examples: Examples, n_log_n: Floats) -> Lines:
+        nothing = np.empty(0)
         return Lines(
             keys,
             self._nominal,
@@ -118,7 +124,7 @@ class Training:
             n_log_n,
             offsets(np.array([len(domain) for domain in self.domains], np.int64)),
             np.concatenate([np.arange(0), *self.domains]),
-        ), examples.table
+        )
 
     @cached_property
     def _most_branches(self) -> int:

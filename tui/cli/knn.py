@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.data.opening import Data
 from engine.neighbours.explaining import Verdict, describe_effort, describe_model, distance_terms, explain
-from engine.neighbours.fitting import Curve, error_by_k, fit_knn
+from engine.neighbours.fitting import Curve, error_by_k, fit_knn, scored_rows
 from engine.neighbours.model import Knn
 from engine.neighbours.searching import Effort
 from tui.cli import output
@@ -16,20 +16,13 @@ from tui.text.lines import MUTED, NOTE, STRONG, Line, span, table
 from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
 from tui.text.outline import error_words
 
-# Training error takes a search for every training row, so on more rows than this it is estimated.
-_MOST_TRAINING_ROWS_SCORED = 100_000
-_TRAINING_SAMPLE = 20_000
-
 
 def _scores(model: Knn, data: Data, seed: int) -> tuple[dict[str, float | None], Effort, list[str]]:
     errors: dict[str, float | None] = {}
     efforts, notes = [], []
     for name, part in data.parts.named().items():
-        examples = part.examples
-        if name == "train" and len(examples) > _MOST_TRAINING_ROWS_SCORED:
-            examples = examples.take(
-                np.sort(np.random.default_rng(seed).choice(len(examples), _TRAINING_SAMPLE, replace=False))
-            )
+        examples = scored_rows(part.examples, seed) if name == "train" else part.examples
+        if len(examples) < len(part):
             notes.append(f"The training error is that of a sample of {len(examples):,} rows.")
         errors[name] = None
         if len(examples):

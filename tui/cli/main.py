@@ -11,11 +11,14 @@ import click
 
 from engine import __version__
 from engine.errors import OUT_OF_MEMORY, HedgerowError
-from engine.settings import Dividing, KnnSettings, Reading, TreeSettings, names_in
+from engine.settings import LEARNERS, Dividing, EnsembleSettings, Folding, KnnSettings, Reading, TreeSettings, names_in
+from engine.wording import visible
 from tui.cli.flags import setting_flags
 
 _DATA = [*names_in(Reading), *names_in(Dividing), "seed"]
 _TREE, _KNN = names_in(TreeSettings), names_in(KnnSettings)
+_ENSEMBLE = names_in(EnsembleSettings)
+_LEARNERS = [*_TREE, *_KNN, *(name for name in _ENSEMBLE if name != "method")]
 
 
 class Commands(click.Group):
@@ -56,10 +59,13 @@ def _flag(name: str, about: str, target: str | None = None) -> click.Option:
 
 _SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
 _JSON = _flag("--json", "Print JSON.", "as_json")
+_FORCE = _flag("--force", "Replace the file that is written, if it exists.")
+_FIGURE = click.Option(["--figure"], type=click.Path(), metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
+_LEARNER = click.Option(["--learner", "learners"], type=click.Choice(LEARNERS), multiple=True, help="May be repeated.")
 _add(
     "app",
     "Open the app. This is what happens with no command.",
-    [*_DATA, *_TREE, *_KNN],
+    [*_DATA, *_TREE, *_KNN, *_ENSEMBLE, *names_in(Folding)],
     click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()),
 )
 _add("samples", "List the samples.", [], _JSON)
@@ -97,6 +103,42 @@ _add(
     _flag("--curve", "The leave-one-out error for each k."),
     _JSON,
 )
+_add(
+    "evaluate",
+    "Compare learners on validation rows or, if there are none or folds are asked for, by cross-validation.",
+    [*_DATA, *names_in(Folding), *_LEARNERS],
+    _SOURCE,
+    _LEARNER,
+    click.Option(
+        ["--sweep", "sweeps"],
+        metavar="NAME[=VALUES]",
+        multiple=True,
+        help="Error against depth, leaves, alpha, k, size, min-leaf, criterion, metric, weights, scale or trees, "
+        "such as depth=1-8. Twice gives a grid.",
+    ),
+    _flag("--refit", "Train on the validation rows too before scoring the test rows."),
+    click.Option(["--positive"], metavar="CLASS", help="Of two classes, the one to find. [the one that sorts last]"),
+    click.Option(["--cutoff"], type=click.FloatRange(0, 1), metavar="X", help="The share that makes a row positive."),
+    click.Option(["--plot"], type=click.Choice(["roc", "lift"]), default="roc", help="The figure, for two classes."),
+    _FIGURE,
+    _FORCE,
+    _JSON,
+    _flag("--csv", "Print CSV.", "as_csv"),
+)
+_add(
+    "map",
+    "Draw the rows over the decision regions of models fitted on two columns.",
+    [*_DATA, *_LEARNERS],
+    _SOURCE,
+    click.Option(["--x", "across"], metavar="COLUMN", help="The column across. [one that gains most]"),
+    click.Option(["--y", "up"], metavar="COLUMN", help="The column up."),
+    _LEARNER,
+    click.Option(["--query"], metavar="POINT", help="Fit on all columns, and slice through this point: 'a=1,b=x'."),
+    _flag("--misses", "Mark the rows that the model gets wrong."),
+    _flag("--voronoi", "Draw the Voronoi cells of 1-NN."),
+    _FIGURE,
+    _FORCE,
+)
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -104,8 +146,6 @@ def run(arguments: list[str] | None = None) -> int:
     try:
         status = hedgerow.main(arguments, "hedgerow", standalone_mode=False)
     except (HedgerowError, click.ClickException, MemoryError) as error:
-        from tui.text.lines import visible
-
         said = error.format_message() if isinstance(error, click.ClickException) else str(error)
         said = OUT_OF_MEMORY if isinstance(error, MemoryError) else said
         print(f"hedgerow: {visible(said)}", file=sys.stderr)

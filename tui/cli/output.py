@@ -8,8 +8,9 @@ import time
 from collections.abc import Iterable
 from typing import Any
 
+from engine.wording import visible
 from tui.text.classes import Look
-from tui.text.lines import Line, plain, visible
+from tui.text.lines import Line, plain
 
 _started = time.monotonic()
 _progress_shown = ""
@@ -39,6 +40,20 @@ def print_json(result: object) -> None:
     print(json.dumps(_finite(result), indent=2))
 
 
+def print_csv(names: list[str], rows: list[list[Any]]) -> None:
+    import polars as pl
+
+    from engine.export.spreadsheets import as_csv
+
+    print_bytes(as_csv(names, [pl.Series(column, strict=False) for column in zip(*rows, strict=True)]))
+
+
+def print_bytes(content: bytes) -> None:
+    _show_progress("")
+    sys.stdout.flush()
+    sys.stdout.buffer.write(content)
+
+
 def _finite(value: Any) -> Any:
     """JSON has no NaN or infinity."""
     if isinstance(value, dict):
@@ -56,7 +71,7 @@ def note(*notes: str) -> None:
 
 
 def progress(doing: str, fraction: float) -> None:
-    if time.monotonic() - _started > 1 and sys.stderr.isatty():
+    if doing and time.monotonic() - _started > 1 and sys.stderr.isatty():
         _show_progress(f"{doing} {fraction:.0%}")
 
 

@@ -3,14 +3,17 @@
 import csv
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.data.opening import Data, Source, settings_for
+from engine.data.opening import Data, Source, files_read, settings_for
 from engine.data.schema import Field, Schema, find_name
 from engine.errors import HedgerowError
+from engine.export.figures import Drawing, format_of, render
+from engine.files import check_writable, written
 from engine.runtime.progress import watched_by
 from engine.settings import Settings
 from engine.wording import listed, quoted
@@ -33,6 +36,36 @@ def opened(
             data.dataset.require_features()
             output.note(*data.parts.notes)
         yield data, settings
+
+
+@dataclass(frozen=True)
+class Output:
+    """A file that a command will write. Making one checks the path, so that no work is done in vain."""
+
+    path: str
+    replace: bool
+    inputs: tuple[str | None, ...]
+
+    def __post_init__(self) -> None:
+        check_writable(self.path, self.replace, self.inputs)
+
+    @classmethod
+    def of(cls, path: str | None, replace: bool, data: Data, settings: Settings) -> "Output | None":
+        return None if path is None else cls(path, replace, files_read(data, settings))
+
+    @classmethod
+    def figure(cls, path: str | None, replace: bool, data: Data, settings: Settings) -> "Output | None":
+        if path is not None:
+            format_of(path)
+        return cls.of(path, replace, data, settings)
+
+    def write(self, content: bytes) -> None:
+        with written(self.path, self.replace, self.inputs) as stream:
+            stream.write(content)
+        output.note(f"Wrote {self.path}.")
+
+    def draw(self, drawing: Drawing) -> None:
+        self.write(render(drawing, format_of(self.path)))
 
 
 def parse_point(text: str, data: Data) -> Floats:

@@ -64,9 +64,11 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
     names, leaves = [field.name for field in tree.schema.features], np.flatnonzero(tree.is_leaf).tolist()
     sequence = None
     if plan and (links := plan.links):
-        scale = tree.unit * tree.unit
-        errors_across = (plan.validated.error * scale).tolist() if plan.validated else [None] * len(links.alpha)
-        columns = ((links.alpha * scale).tolist(), links.leaves.tolist(), (links.error * scale).tolist(), errors_across)
+        alpha, train = tree.in_target_units(links.alpha), tree.in_target_units(links.error)
+        errors_across = (
+            tree.in_target_units(plan.validated.error).tolist() if plan.validated else [None] * len(links.alpha)
+        )
+        columns = (alpha.tolist(), links.leaves.tolist(), train.tolist(), errors_across)
         sequence = [
             dict(zip(("alpha", "leaves", "train", "cross_validated"), row, strict=True))
             for row in zip(*columns, strict=True)

@@ -13,7 +13,7 @@ from tui.text.lines import KEY, STRONG, Line, fit, span, table, wrapped
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
 
-_KEYS_WIDTH = 12
+_KEYS_WIDTH = 14
 
 
 def _place(command: Command) -> tuple[int, str]:
@@ -27,6 +27,14 @@ def _in_order(screen: Screen[object]) -> list[Command]:
     return sorted(
         live_commands(screen), key=lambda each: (_place(each), _place(each)[0] == 0 and not each.binding.show)
     )
+
+
+def _entries(commands: list[Command]) -> list[tuple[str, str]]:
+    """Keys and what they do, with the panes' digits on one line."""
+    panes = [each for each in commands if each.binding.action.startswith("pane(")]
+    names = ", ".join(each.binding.tooltip.removeprefix("Go to ") for each in panes)
+    others = [(" ".join(each.keys), each.binding.tooltip) for each in commands if each not in panes]
+    return [(f"1-{len(panes)}", names)] * bool(panes) + others
 
 
 class HelpDialog(Dialog):
@@ -43,9 +51,9 @@ class HelpDialog(Dialog):
         lines: list[Line] = []
         for (_, title), commands in groupby(self.commands, _place):
             lines += [[], span(title, STRONG)]
-            for command in commands:
-                for place, line in enumerate(wrapped(command.binding.tooltip, width - _KEYS_WIDTH)):
-                    lines.append(fit(span("" if place else " ".join(command.keys), KEY), _KEYS_WIDTH) + line)
+            for keys, about in _entries(list(commands)):
+                for place, line in enumerate(wrapped(about, width - _KEYS_WIDTH)):
+                    lines.append(fit(span("" if place else keys, KEY), _KEYS_WIDTH) + line)
         return lines[1:]
 
 

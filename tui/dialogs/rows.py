@@ -1,10 +1,11 @@
-"""The rows that reach a node."""
+"""Some rows: those that reach a node, or are in a cell of a confusion matrix."""
+
+from collections.abc import Callable
 
 from textual.geometry import Region
 
 from engine.arrays import Ints
-from engine.state import State
-from engine.tree.explaining import rule
+from engine.data.parts import Part
 from engine.wording import counted
 from tui.dialogs.dialog import Dialog
 from tui.panes.pane import Places, stacked
@@ -16,29 +17,21 @@ from tui.widgets.listing import Panel
 class RowsDialog(Dialog):
     WIDTH, HEIGHT = 160, 44
 
-    def __init__(self, state: State, node: int) -> None:
-        self.train, self.validation, self.rule = (Grid("Training rows"), Grid("Validation rows"), Panel("Rows where"))
-        self.shown, self.node = state, node
-        super().__init__(self.train, *[self.validation] * bool(len(state.data.parts.validation)), self.rule)
+    def __init__(self, about: str, parts: dict[str, Part], find: Callable[[], list[Ints]]) -> None:
+        """`find` runs in the background, and gives each part's rows as places in its file."""
+        self.grids, self.about = [Grid(f"{name.capitalize()} rows") for name in parts], Panel("Rows where")
+        self.parts, self._find = parts, find
+        self.about.write(lambda width: wrapped(about, width))
+        super().__init__(*self.grids, self.about)
 
     def places(self, room: Region) -> Places:
-        heading = min(len(self.rule.lines(room.width - 4)) + 2, 6)
-        if self.validation not in self.body.boxes:
-            return dict(zip((self.rule, self.train), stacked(room, heading, None), strict=True))
-        return dict(
-            zip((self.rule, self.train, self.validation), stacked(room, heading, None, room.height // 3), strict=True)
-        )
+        heights = (min(len(self.about.lines(room.width - 4)) + 2, 6), None, room.height // 3)[: len(self.grids) + 1]
+        return dict(zip((self.about, *self.grids), stacked(room, *heights), strict=True))
 
     def start(self) -> None:
-        tree, parts = self.shown.tree, self.shown.data.parts
-        self.rule.write(lambda width: wrapped(rule(tree, self.node, 30), width))
-
-        def find() -> list[Ints]:
-            return [part.rows[tree.rows_at(self.node, part.examples.table)] for part in (parts.train, parts.validation)]
-
         def show(found: list[Ints]) -> None:
-            for grid, name, rows in zip((self.train, self.validation), ("training", "validation"), found, strict=True):
+            for grid, (name, part), rows in zip(self.grids, self.parts.items(), found, strict=True):
                 grid.set_title(counted(len(rows), f"{name} row"))
-                grid.show((parts.train if grid is self.train else parts.validation).dataset, rows)
+                grid.show(part.dataset, rows)
 
-        self.hedgerow.jobs.view("node rows", self, find, show)
+        self.hedgerow.jobs.view("rows", self, self._find, show)

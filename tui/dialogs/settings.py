@@ -19,6 +19,8 @@ _SECTIONS = {
     "criterion": "Growing",
     "prune": "Pruning",
     "k": "Neighbours",
+    "method": "Ensemble",
+    "folding": "Evaluate",
 }
 _ALL = [name for key, group in GROUPS.items() for name in [*names_in(group), *["seed"] * (key == "dividing")]]
 

@@ -5,7 +5,9 @@ from collections.abc import Callable
 
 from textual.geometry import Region
 
+from engine import palette
 from engine.arrays import Floats
+from engine.charts import Chart, Mark, Series
 from engine.errors import HedgerowError
 from engine.tree.candidates import Candidate, Cuts, NodeSearch
 from engine.tree.split import Split
@@ -17,10 +19,10 @@ from tui.keys import key
 from tui.panes.pane import Places, beside, stacked
 from tui.text.candidates import candidate_words, cut_cells, cut_titles, working_lines
 from tui.text.classes import amount, class_bar, class_counts
-from tui.text.lines import ACCENT, KEY, MUTED, NOTE, VALIDATION, Line, span, table
+from tui.text.lines import MUTED, NOTE, Line, span, table
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
-from tui.widgets.plot import Chart, Mark, Plot, Series
+from tui.widgets.plot import Plot
 
 _MOST_MARKED = 30
 
@@ -103,13 +105,18 @@ class ThresholdsDialog(_SplitDialog):
         if cuts := self.cuts:
             place, best = self.list.cursor, int(cuts.best[0])
             marks = [
-                Mark(cuts.threshold[best], cuts.gain[best], "◆", KEY),
-                Mark(cuts.threshold[place], cuts.gain[place], "●", VALIDATION),
+                Mark(cuts.threshold[best], cuts.gain[best], "◆", palette.ACCENT),
+                Mark(cuts.threshold[place], cuts.gain[place], "●", palette.VALIDATION),
             ]
             if len(cuts.gain) <= _MOST_MARKED:
-                marks = [*(Mark(x, y, "○", ACCENT) for x, y in zip(cuts.threshold, cuts.gain, strict=True)), *marks]
+                marks = [
+                    *(Mark(x, y, "○", palette.ACCENT) for x, y in zip(cuts.threshold, cuts.gain, strict=True)),
+                    *marks,
+                ]
             show_x = (lambda x: brief(x, 12)) if self.field.kind == "numeric" else self.field.show
-            self.plot.show(Chart([Series(cuts.threshold, cuts.gain, ACCENT)], marks, show_x))
+            self.plot.show(
+                Chart([Series(cuts.threshold, cuts.gain, palette.ACCENT)], marks, self.field.name, "gain", show_x)
+            )
             self.measure(cuts.split(place))
 
     def action_move(self, step: int) -> None:

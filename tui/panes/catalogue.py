@@ -3,9 +3,11 @@
 from collections.abc import Callable
 
 from tui.panes.data import DataPane
+from tui.panes.evaluate.pane import EvaluatePane
 from tui.panes.grow import GrowPane
+from tui.panes.map import MapPane
 from tui.panes.neighbours import NeighboursPane
 from tui.panes.pane import Pane
 from tui.panes.prune import PrunePane
 
-PANES: list[Callable[[], Pane]] = [DataPane, GrowPane, PrunePane, NeighboursPane]
+PANES: list[Callable[[], Pane]] = [DataPane, GrowPane, PrunePane, NeighboursPane, MapPane, EvaluatePane]

@@ -3,8 +3,9 @@
 import numpy as np
 from textual.geometry import Region
 
+from engine import palette
+from engine.charts import Chart, Mark, Series, error_name, show_count, show_error
 from engine.data.parts import Part
-from engine.data.profiles import typical_point
 from engine.errors import HedgerowError
 from engine.neighbours.explaining import Verdict, describe_effort, describe_model, explain
 from engine.neighbours.fitting import Curve, FittedKnn
@@ -13,15 +14,14 @@ from engine.wording import counted
 from tui.editing import Editor
 from tui.keys import key
 from tui.panes.pane import Pane, Places, beside, stacked
-from tui.panes.tree_pane import show_error
 from tui.text.classes import label_line
-from tui.text.lines import KEY, MUTED, VALIDATION, Line, span, whole_columns
+from tui.text.lines import MUTED, VALIDATION, Line, span, whole_columns
 from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
 from tui.text.outline import error_words
 from tui.text.summaries import path_lines
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
-from tui.widgets.plot import Chart, Mark, Plot, Series
+from tui.widgets.plot import Plot
 from tui.widgets.point import PointForm
 
 
@@ -41,7 +41,7 @@ class NeighboursPane(Pane):
     ]
 
     def __init__(self) -> None:
-        self.form, self.vote = PointForm(self._typed), Panel("Vote")
+        self.form, self.vote = PointForm(self._explain), Panel("Vote")
         self.list, self.working = Listing("Neighbours", self._show_working), Panel("Working")
         self.answer, self.curve = Panel("The tree's answer"), Plot("Leave-one-out error by k")
         super().__init__(self.form, self.list, self.working, self.answer, self.curve, self.vote)
@@ -81,12 +81,8 @@ class NeighboursPane(Pane):
 
     def show(self) -> None:
         state = self.state
-        fields = state.data.dataset.schema.features
-        if fields != self.form.fields or not fields:
-            self._set_origin("typical values", [])
-            self.form.show(fields, typical_point(state.data.parts.train), state.knn_without, {})
-            self._ready, self._miss = None, -1
-        self.form.show(fields, self.form.point, state.knn_without)
+        self.hedgerow.main.point.follow(state)
+        self.form.show(state.knn_without)
         self.place_boxes()
 
         def fit() -> FittedKnn:
@@ -121,28 +117,30 @@ class NeighboursPane(Pane):
         if curve is None:
             self.curve.show("One row has no other to be compared with.")
             return
-        marks = [Mark(k, float(curve.errors[k - 1]), "●", KEY)] if k <= len(curve.errors) else []
-        series = Series(np.arange(1.0, len(curve.errors) + 1), curve.errors, VALIDATION)
+        marks = [Mark(k, float(curve.errors[k - 1]), "●", palette.ACCENT)] if k <= len(curve.errors) else []
+        series = Series(np.arange(1.0, len(curve.errors) + 1), curve.errors, palette.VALIDATION)
         self.curve.show(
-            Chart([series], marks, lambda each: f"{each:.0f}", show_error(regression), counts=True, from_zero=False)
+            Chart(
+                [series],
+                marks,
+                "k",
+                error_name(regression),
+                show_count,
+                show_error(regression),
+                counts=True,
+                from_zero=False,
+            )
         )
 
-    def _set_origin(self, origin: str, actual: Line) -> None:
-        self.form.set_title(f"Point · {origin}" if origin else "Point", actual)
-
-    def _typed(self) -> None:
-        self._set_origin("", [])
-        self._explain()
-
     def _explain(self) -> None:
-        state, point = self._ready, self.form.point
+        state, point = self._ready, self.hedgerow.main.point.values
         if state is not self.state or state is None:
             return
 
         def find() -> Verdict:
             return explain(state.knn.model, point[state.knn_columns])
 
-        self.hedgerow.jobs.view("verdict", (state, point.tobytes()), find, self._show_verdict)
+        self.hedgerow.jobs.view("verdict", (self, state, point.tobytes()), find, self._show_verdict)
         if len(state.tree) == 1:
             self.answer.clear("There is no tree yet. Press 2, then a, to grow one.")
         else:
@@ -172,19 +170,12 @@ class NeighboursPane(Pane):
     def _take_row(self, part: Part, row: int, origin: str, hidden: bool = False) -> None:
         dataset = part.dataset
         columns = [dataset.columns[index] for index in dataset.features]
-        point = np.array([column.values[row] for column in columns])
-        self.form.show(
-            self.form.fields,
-            point,
-            self.state.knn_without,
-            {place: column.show(row) for place, column in enumerate(columns)},
-        )
-        target = dataset.columns[dataset.target]
-        self._set_origin(
-            f"{origin} {row + 1:,}",
-            span("actual ", MUTED)
-            + (span("hidden", MUTED) if hidden else label_line(target.field, target.values[row])),
-        )
+        point, target = self.hedgerow.main.point, dataset.columns[dataset.target]
+        actual = span("hidden", MUTED) if hidden else label_line(target.field, target.values[row])
+        values = np.array([column.values[row] for column in columns])
+        point.take(values, f"{origin} {row + 1:,}", span("actual ", MUTED) + actual)
+        point.unseen = {place: column.show(row) for place, column in enumerate(columns)}
+        self.form.show(self.state.knn_without)
         self._explain()
 
     def action_take(self) -> None:

@@ -12,6 +12,7 @@ from textual.widget import Widget
 from tui.widgets.box import Box, InApp
 
 if TYPE_CHECKING:
+    from engine.export.figures import Drawing
     from engine.workspace import Change, Workspace
 
 Places = dict[Box, Region]
@@ -107,6 +108,10 @@ class Pane(Boxes):
 
     def show(self) -> None:
         """Draw the app's state, asking in the background for whatever takes time."""
+
+    def drawing(self) -> "Drawing | None":
+        """The current box's picture, or else that of another in view."""
+        return next(filter(None, (box.drawing() for box in self._recent if box.display)), None)
 
     def enter(self) -> None:
         self.display = True

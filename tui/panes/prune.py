@@ -3,6 +3,8 @@
 import numpy as np
 from textual.geometry import Region
 
+from engine import palette
+from engine.charts import Chart, Mark, Series, error_name, show_count, show_error
 from engine.state import State
 from engine.tree.fitting import Plan
 from engine.tree.previews import Preview, Removals, preview, removals
@@ -10,13 +12,13 @@ from engine.wording import counted
 from engine.workspace import USUAL_FRACTION, Change, Workspace
 from tui.keys import key
 from tui.panes.pane import Places, beside, stacked
-from tui.panes.tree_pane import TreePane, show_error
-from tui.text.lines import FAINT, KEY, MUTED, TRAIN, VALIDATION, Line, span, table
+from tui.panes.tree_pane import TreePane
+from tui.text.lines import MUTED, Line, span, table
 from tui.text.pruning import change_lines, removal_cells, removal_titles
 from tui.text.summaries import sequence_cells, sequence_titles
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel
-from tui.widgets.plot import Chart, Mark, Plot, Series
+from tui.widgets.plot import Plot
 
 _METHODS = ("reduced-error", "cost-complexity", "pessimistic")
 
@@ -190,19 +192,16 @@ class PrunePane(TreePane):
 
 def _sequence_chart(state: State, plan: Plan, place: int) -> Chart:
     assert plan.links is not None
-    scale, leaves = state.grown.unit * state.grown.unit, plan.links.leaves.astype(np.float64)
-    series, errors = [Series(leaves, plan.links.error * scale, TRAIN, True)], plan.links.error * scale
+    tree, leaves = state.grown, plan.links.leaves.astype(np.float64)
+    errors, regression = tree.in_target_units(plan.links.error), tree.schema.is_regression
+    series = [Series(leaves, errors, palette.TRAIN, "train", True)]
     if validated := plan.validated:
-        errors = validated.error * scale
-        allowed = (
-            errors[validated.best]
-            + state.settings.tree.standard_errors * validated.standard_error[validated.best] * scale
-        )
-        series += [Series(leaves, np.full(len(leaves), allowed), FAINT, True), Series(leaves, errors, VALIDATION)]
+        errors, spread = map(tree.in_target_units, validated)
+        allowed = errors[validated.best] + state.settings.tree.standard_errors * spread[validated.best]
+        series.append(Series(leaves, np.full(len(leaves), allowed), palette.FAINT, "near enough to the best", True))
+        series.append(Series(leaves, errors, palette.VALIDATION, "cross-validated"))
     marks = [
-        Mark(leaves[plan.chosen], errors[plan.chosen], "◆", KEY),
-        Mark(leaves[place], errors[place], "●", VALIDATION),
+        Mark(leaves[plan.chosen], errors[plan.chosen], "◆", palette.ACCENT),
+        Mark(leaves[place], errors[place], "●", palette.VALIDATION),
     ]
-    return Chart(
-        series, marks, lambda count: f"{count:,.0f}", show_error(state.grown.schema.is_regression), counts=True
-    )
+    return Chart(series, marks, "leaves", error_name(regression), show_count, show_error(regression), counts=True)

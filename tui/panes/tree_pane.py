@@ -4,19 +4,23 @@ from collections.abc import Callable
 
 import numpy as np
 
+from engine import palette
+from engine.charts import Chart, Mark, Series, error_name, show_count, show_error
 from engine.errors import HedgerowError
 from engine.state import State
+from engine.tree.explaining import rule
 from engine.tree.growing import Stop
 from engine.tree.model import Tree
-from engine.wording import brief, counted
+from engine.wording import counted
 from engine.workspace import Change, Workspace
+from tui.dialogs.rows import RowsDialog
 from tui.keys import key
 from tui.panes.pane import Pane
-from tui.text.lines import FAINT, KEY, MUTED, NOTE, TRAIN, VALIDATION, Line, joined, span
+from tui.text.lines import KEY, MUTED, NOTE, TRAIN, VALIDATION, Line, joined, span
 from tui.text.outline import error_words
 from tui.widgets.box import Box
 from tui.widgets.outline import Outline
-from tui.widgets.plot import Chart, Mark, Plot, Series
+from tui.widgets.plot import Plot
 
 _STOP_TAGS = {
     Stop.OPEN: "",
@@ -32,30 +36,24 @@ _STOP_TAGS = {
 }
 
 
-def show_error(regression: bool) -> Callable[[float], str]:
-    return (lambda error: brief(error, 3)) if regression else lambda error: f"{brief(error * 100, 3)}%"
-
-
 def error_chart(state: State) -> Chart:
     """Once there are cuts, growth fades and the way back is drawn over it."""
-    growth, pruning = state.curves
-    series, marks = [], []
-    for name, style, glyph in (("train", TRAIN, "○"), ("validation", VALIDATION, "●")):
+    (growth, pruning), regression = state.curves, state.tree.schema.is_regression
+    faded, series, marks = [], [], []
+    for name, colour, glyph in (("train", palette.TRAIN, "○"), ("validation", palette.VALIDATION, "●")):
         if (grown := getattr(growth, name)) is not None:
-            series.append(Series(growth.leaves, grown, FAINT if len(state.cuts) else style, name == "train"))
-            series.append(Series(pruning.leaves, getattr(pruning, name), style, name == "train"))
-            marks.append(Mark(float(pruning.leaves[-1]), float(getattr(pruning, name)[-1]), glyph, style))
-    ordered = series[::2] + series[1::2] * bool(len(state.cuts))
-    return Chart(
-        ordered, marks, lambda leaves: f"{leaves:,.0f}", show_error(state.tree.schema.is_regression), counts=True
-    )
+            x, y = (pruning.leaves, getattr(pruning, name)) if len(state.cuts) else (growth.leaves, grown)
+            faded += [Series(growth.leaves, grown, palette.FAINT, dotted=name == "train")] * bool(len(state.cuts))
+            series.append(Series(x, y, colour, name, name == "train"))
+            marks.append(Mark(float(pruning.leaves[-1]), float(getattr(pruning, name)[-1]), glyph, colour))
+    return Chart(faded + series, marks, "leaves", error_name(regression), show_count, show_error(regression), True)
 
 
-def errors_line(state: State) -> Line:
+def errors_line(state: State, held_out: str = "validation") -> Line:
     regression, (train, validation) = state.tree.schema.is_regression, state.errors
     what = "weighted " * (state.training.examples.weights is not None) + ("MSE" if regression else "error")
-    held_out = [] if validation is None else span(f"● validation {error_words(regression, validation)}", VALIDATION)
-    return joined([span(what, MUTED), span(f"○ train {error_words(regression, train)}", TRAIN), held_out])
+    other = [] if validation is None else span(f"● {held_out} {error_words(regression, validation)}", VALIDATION)
+    return joined([span(what, MUTED), span(f"○ train {error_words(regression, train)}", TRAIN), other])
 
 
 class TreePane(Pane):
@@ -168,7 +166,14 @@ class TreePane(Pane):
         self.at_node(Workspace.toggle_lock)
 
     async def action_rows(self) -> None:
-        from tui.dialogs.rows import RowsDialog
+        if not self.shown:
+            return
+        tree, node, parts = self.shown.tree, self.node, self.shown.data.parts
+        listed = {
+            name: part for name, part in (("training", parts.train), ("validation", parts.validation)) if len(part)
+        }
 
-        if self.shown:
-            await self.app.push_screen(RowsDialog(self.shown, self.node))
+        def find() -> list[np.ndarray]:
+            return [part.rows[tree.rows_at(node, part.examples.table)] for part in listed.values()]
+
+        await self.app.push_screen(RowsDialog(rule(tree, node, 30), listed, find))

@@ -1,36 +1,21 @@
 """A class has one colour and one glyph everywhere."""
 
-import colorsys
 import os
 from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rich.color import Color
 from rich.segment import Segment
 from rich.style import Style
 
+from engine.palette import RAMP_STEPS, class_colour, glyph, ramp_colour
 from engine.wording import brief
 from tui.text.lines import ACCENT, FAINT, MUTED, Line, joined, span
 
 if TYPE_CHECKING:
     from engine.data.schema import Field
 
-_COLOURS = (
-    "#4a9be8",
-    "#ee8a3c",
-    "#3fb58a",
-    "#d86bb0",
-    "#9b7fe8",
-    "#b9a829",
-    "#2fb0c9",
-    "#e0584f",
-    "#8aa63c",
-    "#b0825c",
-)
-_GLYPHS = "●▲■◆★▼✚✖◐♣ABCDEFGHJKLMNPQRSTUVWXYZabdefghijkmnpqrstuvwyz"
 _SHADES = "█░▒▓"
-_RAMP = ((0x4A, 0x7F, 0xD8), (0x3F, 0xB5, 0x9A), (0xD9, 0xB0, 0x2E), (0xE5, 0x62, 0x4F))
 
 
 class Look:
@@ -39,25 +24,18 @@ class Look:
 
 
 @cache
+def ink(colour: str) -> Style:
+    return Style(color=colour)
+
+
+@cache
 def class_style(label: int) -> Style:
-    if label < len(_COLOURS):
-        return Style(color=_COLOURS[label])
-    return Style(color=Color.from_rgb(*(255 * part for part in colorsys.hls_to_rgb(label * 0.382 % 1, 0.55, 0.5))))
-
-
-def glyph(label: int) -> str:
-    return _GLYPHS[label % len(_GLYPHS)]
+    return ink(class_colour(label))
 
 
 def ramp_style(fraction: float) -> Style:
     """From blue for low numbers to red for high ones."""
-    return _ramp_step(round(min(max(fraction, 0.0), 1.0) * 24) if fraction == fraction else 0)
-
-
-@cache
-def _ramp_step(step: int) -> Style:
-    low, share = min(step // 8, 2), (step - min(step // 8, 2) * 8) / 8
-    return Style(color=Color.from_rgb(*(a + (b - a) * share for a, b in zip(_RAMP[low], _RAMP[low + 1], strict=True))))
+    return ink(ramp_colour(round(min(max(fraction, 0.0), 1.0) * RAMP_STEPS) if fraction == fraction else 0))
 
 
 def label_line(target: "Field", value: float) -> Line:

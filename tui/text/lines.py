@@ -9,27 +9,23 @@ from rich.cells import cell_len, chop_cells, set_cell_size
 from rich.segment import Segment
 from rich.style import Style
 
+from engine import palette
+from engine.wording import visible
+
 Line = list[Segment]
 
 PLAIN = Style()
 STRONG = Style(bold=True)
-# Colours of middling lightness, which read on dark and light backgrounds alike.
-MUTED = Style(color="#84928b")
-FAINT = Style(color="#65726c")
-ACCENT = Style(color="#4fae6d")
-KEY = Style(color="#4fae6d", bold=True)
+MUTED = Style(color=palette.MUTED)
+FAINT = Style(color=palette.FAINT)
+ACCENT = Style(color=palette.ACCENT)
+KEY = Style(color=palette.ACCENT, bold=True)
 GOOD = Style(color="#3fae72")
-BAD = Style(color="#e5624f")
+BAD = Style(color=palette.BAD)
 NOTE = Style(color="#c2952b")
-TRAIN = Style(color="#8f9fb8")
-VALIDATION = Style(color="#d9a326")
-
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def visible(text: str) -> str:
-    """Control characters would act on the terminal, so they are spelt out."""
-    return text if text.isprintable() else _CONTROLS.sub(lambda match: ascii(match[0])[1:-1], text)
+TRAIN = Style(color=palette.TRAIN)
+VALIDATION = Style(color=palette.VALIDATION)
+TEST = Style(color=palette.TEST)
 
 
 def span(text: str, style: Style = PLAIN) -> Line:

@@ -16,7 +16,7 @@ def vote_lines(verdict: Verdict, width: int) -> list[Line]:
         rows = [
             [
                 label_line(target, label),
-                level_bar(float(verdict.shares[label]), min(16, max(4, width - 28)), class_style(label)),
+                level_bar(float(verdict.shares[label]), min(16, width - 32), class_style(label)) * (width > 35),
                 span(
                     fixed(verdict.votes[label]) if model.weights == "distance" else amount(round(verdict.votes[label]))
                 ),

@@ -2,15 +2,16 @@
 
 from functools import cached_property
 
+from engine.palette import glyph
 from engine.tree.explaining import branch_words, prediction_words
 from engine.tree.model import Tree
 from engine.wording import brief, counted, percent
-from tui.text.classes import class_bar, class_counts, class_style, glyph, label_line, level_bar, ramp_style
+from tui.text.classes import class_bar, class_counts, class_style, label_line, level_bar, ramp_style
 from tui.text.lines import FAINT, MUTED, PLAIN, STRONG, Line, span
 
 
-def error_words(regression: bool, error: float | None) -> str:
-    return "–" if error is None else brief(error, 6) if regression else percent(error)
+def error_words(regression: bool, error: float | None, decimals: int = 1) -> str:
+    return "–" if error is None else brief(error, 6) if regression else percent(error, decimals)
 
 
 class TreeText:

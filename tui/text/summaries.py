@@ -58,10 +58,10 @@ def sequence_titles(plan: Plan) -> list[str]:
 
 def sequence_cells(tree: Tree, plan: Plan, place: int, leaves_now: int = 0) -> list[Line]:
     assert plan.links is not None
-    links, validated, scale = plan.links, plan.validated, tree.unit * tree.unit
+    links, validated = plan.links, plan.validated
 
     def error(values: Floats) -> str:
-        return error_words(tree.schema.is_regression, float(values[place]) * scale)
+        return error_words(tree.schema.is_regression, float(tree.in_target_units(values[place])))
 
     across = [span(error(validated.error), STRONG), span(error(validated.standard_error), MUTED)] if validated else []
     marks = [
@@ -71,25 +71,29 @@ def sequence_cells(tree: Tree, plan: Plan, place: int, leaves_now: int = 0) -> l
     ]
     return [
         span(f"{links.leaves[place]:,}"),
-        span(brief(links.alpha[place] * scale)),
+        span(brief(float(tree.in_target_units(links.alpha[place])))),
         span(error(links.error)),
         *across,
         joined(marks, " "),
     ]
 
 
-def path_lines(tree: Tree, point: Floats, width: int) -> list[Line]:
+def path_lines(tree: Tree, point: Floats, width: int, most_steps: int | None = None) -> list[Line]:
+    """With `most_steps`, only the prediction and the last steps."""
     path, text, target = path_of(tree, point), TreeText(tree), tree.schema.target
     end = path.nodes[-1]
     lines = [span(f"{target.name} → ") + restyled(text.prediction(end), STRONG)]
-    if target.is_coded:
+    if target.is_coded and most_steps is None:
         shares = tree.probabilities(np.array([end]))[0]
         likeliest = [label for label in np.argsort(-shares, kind="stable")[:3].tolist() if shares[label]]
         lines.append(
             joined(label_line(target, label) + span(f" {percent(shares[label])}", MUTED) for label in likeliest)
         )
+    nodes = path.nodes[-(most_steps or 0) :]
+    marks = ["… " if nodes[0] else "", *["└ "] * (len(nodes) - 1)]
     steps = [
-        [span("└ " if node else "", MUTED) + text.answer(node), text.counts(node, width > 60)] for node in path.nodes
+        [span(mark, MUTED) + text.answer(node), text.counts(node, width > 60)]
+        for mark, node in zip(marks, nodes, strict=True)
     ]
     return [
         *lines,

@@ -8,9 +8,11 @@ from rich.text import Text
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.text.lines import Line, fit, plain, visible
+from engine.wording import visible
+from tui.text.lines import Line, fit, plain
 
 if TYPE_CHECKING:
+    from engine.export.figures import Drawing
     from engine.state import State
     from tui.app import HedgerowApp
 
@@ -74,6 +76,14 @@ class Box(Drawn, can_focus=True):
             self._titles = titles
             self.border_title = Text(visible(title))
             self.border_subtitle = Text.assemble(*((segment.text, segment.style or "") for segment in footnote or []))
+
+    @property
+    def title(self) -> str:
+        return self._titles[0] if self._titles else ""
+
+    def drawing(self) -> "Drawing | None":
+        """The box's picture, for a figure file."""
+        return None
 
     @property
     def has_keys(self) -> bool:

@@ -1,136 +1,10 @@
-"""Curves in braille dots."""
+"""A chart in a box."""
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
-
-import numpy as np
-from rich.segment import Segment
-from rich.style import Style
-
-from engine.arrays import Floats, Ints
-from engine.wording import brief
-from tui.text.classes import Look
-from tui.text.lines import FAINT, MUTED, PLAIN, Line, fit, span, wrapped
+from engine.charts import Chart
+from engine.export.figures import Drawing, chart_drawing
+from tui.text.chart import draw
+from tui.text.lines import MUTED, Line, wrapped
 from tui.widgets.box import Box
-
-_DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
-
-
-class Series(NamedTuple):
-    x: Floats
-    y: Floats
-    style: Style
-    dotted: bool = False  # when there is no colour to tell it by
-
-
-class Mark(NamedTuple):
-    x: float
-    y: float
-    glyph: str
-    style: Style
-
-
-@dataclass(frozen=True)
-class Chart:
-    series: Sequence[Series]
-    marks: Sequence[Mark] = ()
-    show_x: Callable[[float], str] = brief
-    show_y: Callable[[float], str] = brief
-    counts: bool = False  # x counts something from 1, and is drawn on a log scale when it runs far
-    from_zero: bool = True
-
-
-def round_step(reach: float, parts: int) -> float:
-    rough = reach / max(parts, 1)
-    power = 10.0 ** math.floor(math.log10(rough))
-    return next(power * step for step in (1, 2, 5, 10) if power * step >= rough * (1 - 1e-9))
-
-
-def axis_labels(ticks: Sequence[tuple[int, str]], width: int) -> str:
-    """Labels centred on their places, less any that would touch the one before."""
-    line = ""
-    for place, label in ticks:
-        start = min(max(place - len(label) // 2, 0), width - len(label))
-        if start > len(line) or not line:
-            line += " " * (start - len(line)) + label
-    return line
-
-
-def _trace(x: Floats, y: Floats, columns: int, rows: int) -> tuple[Ints, Ints]:
-    """For each column of dots, the lowest and highest row that a line through the points touches."""
-    order = np.argsort(x, kind="stable")
-    x, y = x[order], y[order]
-    across = np.arange(columns)
-    here = np.rint(np.interp(across, x, y))
-    ahead = np.append(here[1:], here[-1])
-    low, high = np.minimum(here, ahead + 1), np.maximum(here, ahead - 1)
-    place = np.clip(np.rint(x), 0, columns - 1).astype(np.int64)
-    np.minimum.at(low, place, np.rint(y))
-    np.maximum.at(high, place, np.rint(y))
-    return np.where((across < place[0]) | (across > place[-1]), rows, low).astype(np.int64), high.astype(np.int64)
-
-
-def draw(chart: Chart, width: int, height: int) -> list[Line]:
-    series = [
-        each._replace(x=each.x[ok], y=each.y[ok]) for each in chart.series if (ok := np.isfinite(each.x + each.y)).any()
-    ]
-    if not series or height < 3 or width < 16:
-        return []
-    left, right = min(float(each.x.min()) for each in series), max(float(each.x.max()) for each in series)
-    right = max(right, 4.0) if chart.counts else right
-    low = 0.0 if chart.from_zero else min(float(each.y.min()) for each in series)
-    high, rows = max(float(each.y.max()) for each in series), height - 1
-    step = round_step(high - low or abs(high) or 1.0, max(rows // 2, 2))
-    low, high = (math.floor(low / step) * step, max(math.ceil(high / step - 1e-9), math.floor(low / step) + 1) * step)
-    levels = [low + step * index for index in range(round((high - low) / step) + 1)]
-    y_labels = {round((high - level) / (high - low) * (rows * 4 - 1)) // 4: chart.show_y(level) for level in levels}
-    margin = max(map(len, y_labels.values()))
-    columns, log = max(width - margin - 1, 4), chart.counts and right > 60
-
-    def across(x: Floats | float) -> Floats:
-        share = (
-            np.log(x / left) / np.log(right / left)
-            if log and right > left
-            else (np.asarray(x) - left) / (right - left or 1)
-        )
-        return np.asarray(share * (columns * 2 - 1))
-
-    def down(y: Floats | float) -> Floats:
-        return np.asarray((high - y) / (high - low) * (rows * 4 - 1))
-
-    bits, owner = np.zeros((rows, columns), np.int64), np.zeros((rows, columns), np.int64)
-    for index, each in enumerate(series):
-        first, last = _trace(across(each.x), down(each.y), columns * 2, rows * 4)
-        dots = (np.arange(rows * 4)[:, None] >= first) & (np.arange(rows * 4)[:, None] <= last)
-        dots &= (np.arange(columns * 2) % 3 == 0) | (Look.coloured or not each.dotted)
-        own = (dots.reshape(rows, 4, columns, 2) * _DOTS[:, None, :]).sum(axis=(1, 3))
-        bits, owner = bits | own, np.where(own > 0, index, owner)
-    cells = [
-        [
-            Segment(chr(0x2800 + dot), series[index].style) if dot else Segment(" ", PLAIN)
-            for dot, index in zip(*row, strict=True)
-        ]
-        for row in zip(bits.tolist(), owner.tolist(), strict=True)
-    ]
-    for mark in (mark for mark in chart.marks if math.isfinite(mark.x + mark.y)):
-        row, column = round(float(down(mark.y))) // 4, round(float(across(mark.x))) // 2
-        cells[min(max(row, 0), rows - 1)][min(max(column, 0), columns - 1)] = Segment(mark.glyph, mark.style)
-
-    if log:
-        ticks = [factor * 10.0**power for power in range(9) for factor in (1, 3)]
-    else:
-        x_step = max(round_step(right - left or 1.0, columns // max(8, len(chart.show_x(right)) + 3)), chart.counts)
-        ticks = [left] * chart.counts + [x_step * (math.ceil(left / x_step) + index) for index in range(columns)]
-    x_labels = [(round(float(across(tick))) // 2, chart.show_x(tick)) for tick in ticks if left <= tick <= right]
-    lines = [
-        fit(span(y_labels.get(row, ""), MUTED), margin, right=True)
-        + span("┤" if row in y_labels else "│", FAINT)
-        + list(Segment.simplify(cells[row]))
-        for row in range(rows)
-    ]
-    return [*lines, span(" " * (margin + 1) + axis_labels(x_labels, columns), MUTED)]
 
 
 class Plot(Box):
@@ -143,6 +17,9 @@ class Plot(Box):
         """A chart, or why there is none."""
         self.chart, self._drawn = chart, None
         self.refresh()
+
+    def drawing(self) -> Drawing | None:
+        return None if isinstance(self.chart, str) else chart_drawing(self.chart, self.title)
 
     def line(self, y: int, width: int) -> Line:
         size = (width, self.size.height)

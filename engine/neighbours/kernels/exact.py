@@ -98,4 +98,12 @@ def _differences(ruler: Ruler, one: Floats, other: Floats, out: Floats) -> None:
 
 
 settle_given = Kernel(_settle_given)
+
+
+def _distances(ruler: Ruler, points: Floats, other: Floats, out: Floats) -> None:
+    for row in range(len(out)):
+        out[row] = distance(ruler, points[row], other)
+
+
+distances = Kernel(_distances)
 differences = Kernel(_differences)

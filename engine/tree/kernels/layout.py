@@ -33,6 +33,7 @@ class Rules(NamedTuple):
     min_leaf: int
     min_gain: float
     seed: int
+    columns_tried: int
 
 
 class Lines(NamedTuple):

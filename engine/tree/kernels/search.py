@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from engine.arrays import Ints
+from engine.arrays import Floats, Ints
 from engine.runtime.chance import draw
 from engine.runtime.compiler import Kernel, helper, inlined
 from engine.tree.kernels.layout import (
@@ -48,6 +48,22 @@ def _charge(rules: Rules, node: Node, charged: bool, categories: int) -> float:
     return bits * 2 * math.log(2) * node.impurity if rules.criterion in (GINI, ERROR, VARIANCE) else bits
 
 
+@inlined
+def _draw_columns(rules: Rules, lines: Lines, node: Node, bounds: Floats) -> None:
+    """Rule out all but a random few of the columns that vary here. Every subset is as likely."""
+    varying = 0
+    for column in range(len(bounds)):
+        varies = (lines.keys[column, node.start] ^ lines.keys[column, node.end - 1]) >> RANK_SHIFT != 0
+        bounds[column] = 0.0 if varies else -math.inf
+        varying += int(varies)
+    wanted = rules.columns_tried
+    for column in range(len(bounds)):
+        if bounds[column] == 0:
+            taken = draw(node.name + 1, column) * varying < wanted
+            bounds[column] = 0.0 if taken else -math.inf
+            wanted, varying = wanted - int(taken), varying - 1
+
+
 @helper
 def find_split(
     rules: Rules, lines: Lines, scratch: Scratch, node: Node, first: int, last: int, every_cut: bool
@@ -58,15 +74,17 @@ def find_split(
     """
     screening = has_sweep(rules) and not every_cut
     margin, bounds = sweep_margin(rules, node), scratch.bounds
-    top = -math.inf
+    top, draws = -math.inf, rules.columns_tried < len(bounds)
+    if draws:
+        _draw_columns(rules, lines, node, bounds)
     for column in range(first, last):
         line = lines.keys[column, node.start : node.end]
-        if is_constant(line):
+        if (draws and bounds[column] < 0) or is_constant(line):
             bounds[column] = -math.inf
         elif lines.categorical[column] or not screening:
             bounds[column] = math.inf
         else:
-            bounds[column] = screen_cuts(rules, lines.n_log_n, scratch, node, line)
+            bounds[column] = screen_cuts(rules, lines.n_log_n, scratch, node, line, top - 2 * (margin + node.tolerance))
             top = max(top, bounds[column])
 
     floor = top - 2 * (margin + node.tolerance)
@@ -86,7 +104,7 @@ def find_split(
                 value = best_subset(rules, lines.n_log_n, scratch, node, position, needed)
         else:
             if screening and last - first > 1:
-                screen_cuts(rules, lines.n_log_n, scratch, node, line)
+                screen_cuts(rules, lines.n_log_n, scratch, node, line, floor)
             value, position, gaps_first = best_cut(rules, lines.n_log_n, scratch, node, line, column, floor)
         if rules.criterion == RANDOM and value > -math.inf:
             # One draw a column, so that a column with many cuts is no likelier than one with few.

@@ -5,7 +5,7 @@ import math
 from engine.arrays import Floats, Ints
 from engine.runtime.chance import mix
 from engine.runtime.compiler import inlined
-from engine.tree.kernels.criteria import add_rows, score
+from engine.tree.kernels.criteria import add_rows, mass, score
 from engine.tree.kernels.layout import (
     ENTROPY,
     GAIN_RATIO,
@@ -19,6 +19,8 @@ from engine.tree.kernels.layout import (
     Scratch,
 )
 from engine.tree.kernels.sweeps import sweep_entropy, sweep_gini, sweep_two_classes, sweep_variance, sweep_weighted
+
+_STRETCH = 56
 
 
 @inlined
@@ -50,8 +52,8 @@ def _allowed(rules: Rules, rows: int, present: int, gaps_first: int) -> tuple[in
 
 
 @inlined
-def screen_cuts(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, line: Ints) -> float:
-    """Fill `scratch.cuts` from running sums, and return about the best score."""
+def screen_cuts(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, line: Ints, floor: float) -> float:
+    """Fill `scratch.cuts` from running sums, and return about the best score. Cuts below `floor` may be passed over."""
     rows, present, halves = len(line), present_count(line), scratch.halves
     best = -math.inf
     for gaps_first in range(2 if present < rows else 1):
@@ -69,7 +71,7 @@ def screen_cuts(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, lin
         if rules.criterion == VARIANCE:
             top = sweep_variance(keys, halves, scratch.residuals, scratch.weights, rules.weighted, out)
         elif rules.weighted:
-            top = sweep_weighted(keys, halves, scratch.terms, scratch.weights, rules.criterion == GINI, out)
+            top = _sweep_stretches(rules, n_log_n, scratch, node, keys, floor * node.weight - node.mass, out)
         elif rules.criterion == GINI:
             top = sweep_gini(keys, halves, scratch.counts, out)
         elif len(scratch.tally) == 2:
@@ -80,6 +82,34 @@ def screen_cuts(rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, lin
             top = _adjust(rules, n_log_n, node, low + (rows - present) * gaps_first, out)
         best = max(best, top)
     return (node.mass + best) / node.weight
+
+
+@inlined
+def _sweep_stretches(
+    rules: Rules, n_log_n: Floats, scratch: Scratch, node: Node, keys: Ints, floor: float, out: Floats
+) -> float:
+    """Weighted sweeps are slow, so a stretch is passed over if it would fall short even with its own rows left out."""
+    halves, stretch = scratch.halves, scratch.table[0]
+    slack, length = 2 * (node.drift + node.tolerance) * node.weight, _STRETCH + 4 * len(stretch)
+    best = -math.inf
+    for start in range(0, len(out), length):
+        end = min(start + length, len(out))
+        if end - start == length:
+            stretch[:] = 0.0
+            add_rows(rules, scratch, keys, start, end, stretch)
+            for label in range(len(stretch)):
+                halves[1, label] -= stretch[label]
+            hopeless = -mass(rules, n_log_n, halves[0]) - mass(rules, n_log_n, halves[1]) < max(floor, best - slack)
+            for label in range(len(stretch)):
+                halves[0 if hopeless else 1, label] += stretch[label]
+            if hopeless:
+                out[start:end] = -math.inf
+                continue
+        gini = rules.criterion == GINI
+        best = max(
+            best, sweep_weighted(keys[start : end + 1], halves, scratch.terms, scratch.weights, gini, out[start:end])
+        )
+    return best
 
 
 @inlined

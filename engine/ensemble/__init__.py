@@ -1,0 +1,1 @@
+"""Many trees that vote: bagging, random forests and AdaBoost."""

@@ -1,0 +1,1 @@
+"""Hot loops over the votes of many trees."""

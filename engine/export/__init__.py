@@ -1,0 +1,1 @@
+"""Models and pictures in forms that other programs read."""

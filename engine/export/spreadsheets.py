@@ -1,0 +1,25 @@
+"""CSV in which text stays text when a spreadsheet opens it."""
+
+import io
+
+import polars as pl
+
+_STARTS_FORMULA = r"^(?:[\t\r]|\s*[=+\-@＝＋－＠])"
+# Numbers as any country writes them, and signs that stand alone.
+_HARMLESS = r"^ *(?:[-+]|[-+][$€£¥]?[0-9.,][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%€]?) *$"
+
+
+def _guarded(cells: pl.Expr) -> pl.Expr:
+    risky = cells.str.contains(_STARTS_FORMULA) & ~cells.str.contains(_HARMLESS)
+    return pl.when(risky).then(pl.lit("'") + cells).otherwise(cells)
+
+
+def as_csv(names: list[str], columns: list[pl.Series], header: bool = True) -> bytes:
+    """A cell that would run as a formula gets an apostrophe in front."""
+    stream = io.BytesIO()
+    for cells in [[pl.Series([name]) for name in names], columns][not header :]:
+        frame = pl.DataFrame({str(place): series for place, series in enumerate(cells)})
+        texts = [name for name, kind in frame.schema.items() if kind == pl.String]
+        frame = frame.with_columns(_guarded(pl.col(name)).alias(name) for name in texts)
+        frame.write_csv(stream, include_header=False)
+    return stream.getvalue()

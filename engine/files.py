@@ -1,0 +1,63 @@
+"""Writing a file whole or not at all, and never over another unasked."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from engine.errors import HedgerowError
+
+
+class FileExists(HedgerowError):
+    """Asking again with `replace` would succeed."""
+
+
+def check_writable(path: str, replace: bool = False, inputs: Iterable[str | None] = ()) -> None:
+    """Before long work. The `inputs` are never replaced."""
+    try:
+        target = Path(path)
+        if not path or target.is_dir() or not target.parent.is_dir():
+            why = "it is a folder" if target.is_dir() else "its folder does not exist"
+            raise HedgerowError(f"{path or '.'} cannot be written: {why}. Give the path of a file.")
+        if target.is_file():
+            if any(each and Path(each).is_file() and target.samefile(each) for each in inputs):
+                raise HedgerowError(f"{path} is being read, and is never written over. Choose another name.")
+            if not replace:
+                raise FileExists(f"{path} exists. Choose another name, or give --force to replace it.")
+    except OSError as error:
+        raise _failure(path, error) from None
+
+
+def _failure(path: str, error: OSError) -> HedgerowError:
+    return HedgerowError(f"{path} cannot be written: {error.strerror or error}. Nothing was changed.")
+
+
+@contextmanager
+def written(path: str, replace: bool = False, inputs: Iterable[str | None] = ()) -> Iterator[BinaryIO]:
+    """What is written takes the file's place only once it is all on disk."""
+    check_writable(path, replace, inputs)
+    target = Path(os.path.realpath(path))
+    draft = target.with_name(f".hedgerow-{secrets.token_hex(6)}.part")
+    try:
+        if Path(path).exists() and not target.is_file():  # a device or a pipe, which cannot be replaced
+            with Path(path).open("wb") as stream:
+                yield stream
+            return
+        with draft.open("xb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            check_writable(path, replace)
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise _failure(path, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()

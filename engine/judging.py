@@ -1,0 +1,88 @@
+"""The models of one State, judged: what the Evaluate and Map panes ask of it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.data.examples import Examples
+from engine.errors import HedgerowError
+from engine.evaluation.comparing import Outcome, judge
+from engine.evaluation.learners import KnnOnColumns, Model, Recipe
+from engine.evaluation.scores import Predictions
+from engine.evaluation.trials import Trials, cross_validation, hold_out, pooled
+from engine.state import State
+from engine.tree.growing import grow
+from engine.tree.model import Tree
+from engine.tree.refitting import recounted
+from engine.tree.training import prepare
+
+
+def learners_in(state: State) -> list[str]:
+    """k-NN is last, since on a large table it is the slowest."""
+    later = [*["optimal"] * bool(state.optimal), *([state.ensemble.method] if state.ensemble else [])]
+    return ["majority", "memoriser", "tree", *later, "knn"]
+
+
+def recipe_of(state: State, learner: str = "") -> Recipe:
+    recipe = Recipe(state.settings, len(state.data.dataset), tuple(state.knn_columns))
+    if learner == "optimal" and state.optimal:
+        return recipe.changed(max_depth=state.optimal.depth)
+    if state.ensemble and learner == state.ensemble.method:
+        return recipe.changed(n_estimators=len(state.ensemble))
+    return recipe
+
+
+def model_of(state: State, learner: str) -> Model:
+    if learner == "knn":
+        return KnnOnColumns(state.train.schema, state.knn.model, tuple(state.knn_columns))
+    if learner in ("majority", "memoriser"):
+        return state.memo.get(learner, state.data.parts, lambda: recipe_of(state).fit(learner, state.train))
+    model: Model | None = state.tree if learner == "tree" else state.optimal if learner == "optimal" else state.ensemble
+    assert model is not None
+    return model
+
+
+def trials_of(state: State, folds: bool) -> Trials:
+    """With no validation rows there are always folds."""
+    parts, settings = state.data.parts, state.settings
+    if len(parts.validation) and not folds:
+        return state.memo.get("hold out", parts, lambda: hold_out(parts))
+    key = (parts, settings.evaluating, settings.tree.folds, settings.seed)
+    return state.memo.get("cross-validation", key, lambda: cross_validation(parts, settings))
+
+
+def outcome_of(state: State, learner: str, folds: bool) -> Outcome:
+    """A tree made by hand has seen every training row, so for folds the settings grow a new one in each."""
+    state.data.dataset.require_features()
+    trials, recipe = trials_of(state, folds), recipe_of(state, learner)
+    model = None if trials.are_folds and learner == "tree" else model_of(state, learner)
+    settings = state.settings
+    key = {"majority": (), "memoriser": (), "knn": (settings.knn, state.knn_without)}.get(learner, (model, recipe))
+    return state.memo.get(f"{learner} {trials.are_folds}", (trials, key), lambda: judge(learner, recipe, trials, model))
+
+
+class Tested(NamedTuple):
+    predictions: dict[str, Predictions]
+    note: str
+
+
+def _refitted_tree(state: State, pool: Examples) -> tuple[Tree, str]:
+    training = prepare(pool, state.settings.tree, state.settings.seed)
+    if np.array_equal(state.tree.fingerprints, grow(state.training).fingerprints):
+        return grow(training), "The tree was grown again."
+    return recounted(state.tree, training.examples), "The tree kept its splits, and its leaves were counted again."
+
+
+def on_test_rows(state: State, refit: bool) -> Tested:
+    """With `refit`, each model first learns from the validation rows too, with its choices unchanged."""
+    parts, note = state.data.parts, ""
+    if not len(parts.test):
+        raise HedgerowError("There are no test rows. Press 1, then d, to set some aside.")
+    models, test = {learner: model_of(state, learner) for learner in learners_in(state)}, parts.test.examples
+    if refit and len(parts.validation):
+        pool, knn = pooled(parts), state.knn.model
+        chosen = {"k": knn.k, "metric": knn.space.metric, "weights": knn.weights, "scale": knn.space.scale}
+        models = {each: recipe_of(state, each).changed(**chosen).fit(each, pool) for each in models if each != "tree"}
+        models["tree"], note = _refitted_tree(state, pool)
+        test, note = test.in_terms_of(pool.schema), f"Refitted on {len(pool):,} training and validation rows. {note}"
+    return Tested({learner: Predictions.of(model, test) for learner, model in models.items()}, note)

@@ -1,0 +1,1 @@
+"""Pane 6: a table of the learners over one of several views."""

@@ -1,0 +1,189 @@
+"""A Scene as cells of text: regions in quarter blocks, rows as glyphs or as density, and the axes around them."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from rich.segment import Segment
+from rich.style import Style
+
+from engine import palette
+from engine.arrays import Floats, Ints
+from engine.evaluation.regions import Scene, cell_edges
+from engine.wording import brief
+from tui.text.chart import axis_labels, braille
+from tui.text.classes import Look, class_style, ink
+from tui.text.lines import FAINT, KEY, MUTED, PLAIN, Line, fit, joined, span, width_of
+
+_QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
+_DENSITIES = "⠐⠢⠪⠺⡺⣺⣾⣿"
+# Without colour, a region is known by its texture.
+_TEXTURES = "·░╱-╲:~|+="
+_LEVELS = " ·:░▒▓"
+_TINT = 0.27
+_WIDEST_TICK = 12
+_CURSOR = Segment("+", Style(bold=True, reverse=True))
+Cell = tuple[int, int]  # row, column
+
+
+@cache
+def _style(colour: str | None, ground: str | None, bold: bool = False) -> Style:
+    return Style(color=colour, bgcolor=ground, bold=bold) if Look.coloured else Style(bold=bold, dim=not bold)
+
+
+def _texture(scene: Scene, shade: int) -> str:
+    if scene.train.schema.is_regression:
+        return _LEVELS[shade * len(_LEVELS) // (palette.RAMP_STEPS + 1)]
+    return _TEXTURES[shade % len(_TEXTURES)]
+
+
+def _glyph(scene: Scene, shade: int) -> str:
+    if not scene.train.schema.is_regression:
+        return palette.glyph(shade)
+    return "●" if Look.coloured else str(shade * 10 // (palette.RAMP_STEPS + 1))
+
+
+class Frame(NamedTuple):
+    """The cells inside the axes, and the ticks along them."""
+
+    width: int
+    height: int
+    margin: int
+    y_labels: dict[int, str]
+    x_labels: str
+
+    @classmethod
+    def around(cls, scene: Scene, width: int, height: int) -> "Frame":
+        (x, y), rows = scene.view, max(height - 2, 1)
+        ticks = y.ticks(max(rows // 3, 2))
+        y_labels = {min(int((1 - y.share_of(place)) * rows), rows - 1): text for place, text in ticks}
+        margin = min(max([3, *(width_of(span(text)) for text in y_labels.values())]), _WIDEST_TICK)
+        columns = max(width - margin - 1, 1)
+        ticks = x.ticks(max(columns // (14 if x.field.kind == "date" else 8), 2))
+        x_labels = axis_labels([(int(x.share_of(place) * columns), text[:20]) for place, text in ticks], columns)
+        return cls(columns, rows, margin, y_labels, x_labels)
+
+
+class Picture:
+    def __init__(self, scene: Scene, width: int, height: int, background: str) -> None:
+        self.scene, self.size, self._background = scene, (width, height), background
+        self.frame, self._colours = Frame.around(scene, width, height), scene.colours
+        self._tints = [palette.blend(background, colour, _TINT) for colour in self._colours]
+        self._cells, self._under = self._ground()
+        self.is_dense, self.undrawn = self._add_rows(), scene.gaps
+        self._lines = [list(Segment.simplify(row)) for row in self._cells]
+
+    def _ground(self) -> tuple[list[list[Segment]], Ints]:
+        """The regions, and the shade under each cell."""
+        scene, width, height, tints = self.scene, self.frame.width, self.frame.height, self._tints
+        tall = 4 if scene.shows_cells else 2
+        shades, owners = scene.ground(2 * width, tall * height)
+        quarters = shades[:: tall // 2].reshape(height, 2, width, 2).transpose(0, 2, 1, 3).reshape(height, width, 4)
+        ordered = np.sort(quarters, axis=2)
+        under = np.where(ordered[..., 2] == ordered[..., 3], ordered[..., 2], ordered[..., 1])
+        other = np.where(ordered[..., 3] != under, ordered[..., 3], ordered[..., 0])
+        shapes = (quarters != under[..., None]) @ np.array([1, 2, 4, 8])
+        edges = np.zeros_like(under) if owners is None else braille(cell_edges(owners))
+
+        @cache
+        def cell(shade: int, second: int, shape: int, dots: int) -> Segment:
+            if dots:
+                line = palette.blend(self._background, self._colours[shade], 0.75)
+                return Segment(chr(0x2800 + dots), _style(line, tints[shade]))
+            if not Look.coloured:
+                return Segment(" " if owners is not None else _texture(scene, shade), _style(None, None))
+            return Segment(_QUARTERS[shape], _style(tints[second], tints[shade]))
+
+        rows = zip(under.tolist(), other.tolist(), shapes.tolist(), edges.tolist(), strict=True)
+        return [list(map(cell, *row)) for row in rows], under
+
+    def _cells_of(self, x: Floats, y: Floats) -> tuple[Ints, Ints]:
+        """Which of these places are in view, and the numbers of their cells."""
+        (x_axis, y_axis), width, height = self.scene.view, self.frame.width, self.frame.height
+        across, up = x_axis.share_of(x), y_axis.share_of(y)
+        seen = np.flatnonzero((across >= 0) & (across < 1) & (up >= 0) & (up < 1))
+        return seen, (height - 1 - (up[seen] * height).astype(np.int64)) * width + (across[seen] * width).astype(
+            np.int64
+        )
+
+    def _put(self, number: int, text: str, shade: int) -> None:
+        row, column = divmod(number, self.frame.width)
+        self._cells[row][column] = Segment(
+            text, _style(self._colours[shade], self._tints[self._under[row, column]], True)
+        )
+
+    def _add_rows(self) -> bool:
+        """A cell with several rows shows their commonest class, or their mean."""
+        scene, total = self.scene, self.frame.width * self.frame.height
+        seen, cells = self._cells_of(*scene.places)
+        counts, targets = np.bincount(cells, minlength=total), scene.rows.targets[seen]
+        if scene.train.schema.is_regression:
+            shades = scene.shades(np.bincount(cells, targets / counts[cells], total).astype(np.float64))
+        else:
+            classes = len(self._colours)
+            pairs = np.bincount(cells * classes + targets.astype(np.int64), minlength=total * classes)
+            shades = pairs.reshape(total, classes).argmax(axis=1)
+        dense, filled = len(seen) > 0.6 * total, np.flatnonzero(counts)
+        levels = (np.sqrt(counts[filled] / counts.max(initial=1)) * (len(_DENSITIES) - 0.01)).astype(np.int64)
+        for number, shade, level in zip(filled.tolist(), shades[filled].tolist(), levels.tolist(), strict=True):
+            if dense and Look.coloured:
+                self._put(number, _DENSITIES[level], shade)
+            elif not dense or (number * 3 + number // self.frame.width * 5) % len(_DENSITIES) < level:
+                self._put(number, _glyph(scene, shade), shade)
+        seen, cells = self._cells_of(*(each[scene.misses] for each in scene.places))
+        numbers, first, missed = np.unique(cells, return_index=True, return_counts=True)
+        judged = counts[numbers] / scene.marked_step
+        for number, row in zip(*(each[(missed > judged / 2) | (not dense)] for each in (numbers, first)), strict=True):
+            self._put(int(number), "✗", int(scene.shades(scene.rows.targets[scene.misses[seen[row]]])))
+        return dense
+
+    def overlay(self, point: Floats | None, neighbours: Sequence[int]) -> dict[Cell, Segment]:
+        """The cursor, and the training rows that vote on it."""
+        scene, rows, marks = self.scene, np.array(neighbours, np.int64), {}
+        if scene.rows is scene.train:
+            seen, cells = self._cells_of(*(each[rows] for each in scene.places))
+        else:
+            seen, cells = self._cells_of(*(axis.places(scene.train.table[rows], 0) for axis in scene.view))
+        for number, shade in zip(cells.tolist(), scene.shades(scene.train.targets[rows[seen]]).tolist(), strict=True):
+            lit = _style(self._background, self._colours[shade], True) if Look.coloured else Style(reverse=True)
+            marks[divmod(number, self.frame.width)] = Segment(_glyph(scene, shade), lit)
+        if point is not None:
+            at = (np.zeros(1) if axis.column is None else point[[axis.column]] for axis in scene.view)
+            marks |= {divmod(number, self.frame.width): _CURSOR for number in self._cells_of(*at)[1].tolist()}
+        return marks
+
+    def cursor_in(self, overlay: dict[Cell, Segment]) -> Cell | None:
+        return next((cell for cell, mark in overlay.items() if mark is _CURSOR), None)
+
+    def line(self, y: int, overlay: dict[Cell, Segment]) -> Line:
+        frame, row = self.frame, y - 1
+        if y == 0:
+            name = self.scene.view.y.field.name
+            return span(" " * frame.margin) + span("↑ " * bool(name), KEY) + span(name)
+        if row >= frame.height:
+            return span(" " * (frame.margin + 1) + frame.x_labels, MUTED) if row == frame.height else []
+        cells = self._lines[row]
+        if own := {column: mark for (marked, column), mark in overlay.items() if marked == row}:
+            cells = list(Segment.simplify(own.get(column, cell) for column, cell in enumerate(self._cells[row])))
+        label = fit(span(frame.y_labels.get(row, ""), MUTED), frame.margin, right=True)
+        return label + span("┤" if row in frame.y_labels else "│", FAINT) + cells
+
+    @property
+    def x_title(self) -> Line:
+        return span(self.scene.view.x.field.name, PLAIN) + span(" →", KEY)
+
+
+def map_legend(scene: Scene, most: int = 8) -> Line:
+    target = scene.rows.schema.target
+    if not target.is_coded:
+        low, high = scene.target_range
+        steps = range(0, palette.RAMP_STEPS + 1, 2)
+        ramp = [Segment("█" if Look.coloured else _texture(scene, step), ink(scene.colours[step])) for step in steps]
+        digits = span("rows: 0 to 9" * (not Look.coloured), MUTED)
+        return joined([span(f"{target.name} {brief(low)} ") + ramp + span(f" {brief(high)}"), digits])
+    keys = [
+        span(f"{palette.glyph(label)}{_texture(scene, label) * 2 * (not Look.coloured)} {name}", class_style(label))
+        for label, name in enumerate(target.categories[:most])
+    ]
+    return joined([*keys, span("…" * (len(target.categories) > most), MUTED) * (len(target.categories) > most)])

@@ -1,0 +1,163 @@
+"""Learners' errors, a confusion matrix, the scores by class, and sweeps."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from engine.evaluation.comparing import Outcome, diagnose
+from engine.evaluation.scores import Predictions
+from engine.evaluation.sweeps import Sweep, SweepGrid, held_out_name, value_words
+from engine.evaluation.trials import Trials
+from engine.wording import brief, percent
+from tui.text.classes import label_line, level_bar
+from tui.text.lines import BAD, FAINT, GOOD, KEY, MUTED, NOTE, PLAIN, STRONG, TEST, VALIDATION, Line, span, table
+from tui.text.matrix import Matrix
+from tui.text.outline import error_words
+
+_VERDICTS = {"baseline": MUTED, "fits": GOOD, "overfits": BAD, "underfits": NOTE, "unclear": NOTE}
+_MOST_CLASSES_LISTED = 200
+
+
+def _rounded(regression: bool, error: float) -> str:
+    return brief(error) if regression else percent(error)
+
+
+def _interval(predictions: Predictions) -> str:
+    regression = predictions.schema.is_regression
+    low, high = (_rounded(regression, end) for end in predictions.interval)
+    return f"{low.removesuffix('%')}–{high}"
+
+
+def learners_table(
+    outcomes: Mapping[str, Outcome | str], trials: Trials, tested: Mapping[str, Predictions] | None, width: int
+) -> list[Line]:
+    """By name, each learner's outcome or why it has none. As the width shrinks, the reasons and sizes give way."""
+    known, rows = [each for each in outcomes.values() if isinstance(each, Outcome)], []
+    regression, lowest = trials.pool.schema.is_regression, min((each.held_out.error for each in known), default=0)
+    held_out = "CV" if trials.are_folds else "valid." if width < 90 else "validation"
+    titles = ["learner", "", ">train", f">{held_out}", ">95% interval", ">gap", ">test", ">95% interval", "reading"]
+    roomy = width >= 104 + 20 * bool(tested)
+    for name, each in outcomes.items():
+        if isinstance(each, str):
+            rows.append([span(name), *[span("")] * 7, span(each, MUTED)])
+            continue
+        verdict, reason = diagnose(each, known)
+        test, sign = tested.get(each.learner) if tested else None, "−" if each.gap < 0 else "+"
+        rows.append(
+            [
+                span(name),
+                span(each.size, MUTED),
+                span(_rounded(regression, each.train_error)),
+                span(_rounded(regression, each.held_out.error), KEY if each.held_out.error == lowest else STRONG),
+                span(_interval(each.held_out), MUTED),
+                span(sign + _rounded(regression, abs(each.gap))),
+                span(_rounded(regression, test.error) if test else "", TEST + STRONG),
+                span(_interval(test) if test else "", MUTED),
+                span(verdict, _VERDICTS[verdict]) + span(f": {reason}" * roomy, MUTED),
+            ]
+        )
+    dropped = {6, 7} if not tested else {1, 7} if width < 84 else {7} if width < 100 else set()
+    kept = [place for place in range(len(titles)) if place not in dropped]
+    return table([titles[place] for place in kept], [[row[place] for place in kept] for row in rows], width)
+
+
+def confusion_matrix(predictions: Predictions) -> Matrix:
+    counts, target = predictions.confusion, predictions.schema.target
+    labels = [label_line(target, label) for label in range(len(counts))]
+
+    def cell(actual: int, predicted: int) -> Line:
+        count = counts[actual, predicted]
+        return span(f"{count:,}", FAINT if not count else GOOD if actual == predicted else BAD)
+
+    return Matrix("actual ↓", labels, labels, cell, max(len(f"{counts.max():,}"), 3))
+
+
+def _score(value: float) -> Line:
+    return span("–", FAINT) if math.isnan(value) else span(f"{value:.4f}")
+
+
+def class_lines(predictions: Predictions, width: int) -> list[Line]:
+    """For numbers, the sizes of the errors."""
+    if predictions.schema.is_regression:
+        rmse, mae, r2 = predictions.residuals
+        said = (
+            ("MSE", span(brief(predictions.error, 6)), "mean squared error"),
+            ("RMSE", span(brief(rmse, 6)), "its square root"),
+            ("MAE", span(brief(mae, 6)), "mean absolute error"),
+            ("R²", _score(r2), "variance explained"),
+        )
+        return table(
+            ["", ">", ""], [[span(name, STRONG), value, span(about, MUTED)] for name, value, about in said], width
+        )[1:]
+    scores, target = predictions.by_class, predictions.schema.target
+    ratios = np.array(scores[:3])
+    rows = [
+        [label_line(target, label), *map(_score, ratios[:, label]), span(f"{scores.rows[label]:,}", MUTED)]
+        for label in range(min(len(scores.rows), _MOST_CLASSES_LISTED))
+    ]
+    rows.append([span("mean", MUTED), *map(_score, scores.means), span(f"{scores.rows.sum():,}", MUTED)])
+    return table(["class", ">precision", ">recall", ">F1", ">rows"], rows, width)
+
+
+def cutoff_lines(predictions: Predictions, positive: int, cutoff: float | None, width: int) -> list[Line]:
+    """What calling a row positive from each share would do."""
+    ranking, rows = predictions.ranking(positive), []
+    found, alarms, lifts = ranking.true_rate, ranking.false_rate, ranking.lift
+    for each in sorted({step / 10 for step in range(1, 10)} | {cutoff or 0.5}):
+        place = ranking.place_of(each)
+        wrong = ranking.false_positives[place] + ranking.true_positives[-1] - ranking.true_positives[place]
+        shares = (found[place], alarms[place], wrong / len(predictions.truth))
+        cells = [f"{each:.2f}", *("–" if math.isnan(share) else percent(share) for share in shares)]
+        cells.append("–" if math.isnan(lifts[place]) else f"{lifts[place]:.2f}")
+        rows.append([span(cell, NOTE + STRONG if each == cutoff else PLAIN) for cell in cells])
+    return table([">cutoff", ">found", ">false alarms", ">error", ">lift"], rows, width)
+
+
+def fold_lines(outcomes: Sequence[Outcome], trials: Trials, width: int) -> list[Line]:
+    regression = trials.pool.schema.is_regression
+    errors = np.array([each.held_out.errors_by_trial for each in outcomes]).T
+    sizes = np.bincount(outcomes[0].held_out.trial)
+    rows = [
+        [
+            span(f"{trial // trials.folds + 1}." * (len(trials.dealings) > 1) + f"{trial % trials.folds + 1}"),
+            span(f"{sizes[trial]:,}", MUTED),
+            *(span(_rounded(regression, error), KEY if error == own.min() else PLAIN) for error in own),
+        ]
+        for trial, own in enumerate(errors[:1000])
+    ]
+    return table([">fold", ">rows", *(f">{each.name}" for each in outcomes)], rows, width)
+
+
+def sweep_lines(sweep: Sweep, width: int) -> list[Line]:
+    regression, top = sweep.trials.pool.schema.is_regression, float(np.nanmax(sweep.held_out)) or 1.0
+    tests = [] if sweep.test is None else [sweep.test]
+    rows = [
+        [
+            span(value_words(value)),
+            span(error_words(regression, sweep.train[place], 2)),
+            span(error_words(regression, sweep.held_out[place], 2), STRONG),
+            *(span(error_words(regression, test[place], 2), TEST) for test in tests),
+            level_bar(sweep.held_out[place] / top, 16, VALIDATION) if width > 60 else [],
+            span("best" * (place == sweep.best), KEY),
+        ]
+        for place, value in enumerate(sweep.values)
+    ]
+    held_out = "CV" if sweep.trials.are_folds and width <= 60 else held_out_name(sweep.trials)
+    return table([f">{sweep.dial}", ">train", f">{held_out}", *[">test"] * len(tests), "", ""], rows, width)
+
+
+def grid_matrix(grid: SweepGrid) -> Matrix:
+    """The best is starred, and those within a standard error of it stand out."""
+    first, best = grid.sweeps[0], grid.best
+    regression, errors = first.trials.pool.schema.is_regression, np.array([each.held_out for each in grid.sweeps])
+    lowest = float(errors[best])
+    near = lowest + math.sqrt((2 * lowest * lowest if regression else lowest * (1 - lowest)) / len(first.trials.pool))
+
+    def cell(row: int, column: int) -> Line:
+        style = KEY if (row, column) == best else STRONG if errors[row, column] <= near else MUTED
+        return span("*" * ((row, column) == best) + _rounded(regression, errors[row, column]), style)
+
+    rows, columns = ([span(value_words(value)) for value in values] for values in (grid.values, first.values))
+    widest = max(len(_rounded(regression, error)) for error in errors.ravel()) + 1
+    return Matrix(f"{grid.dial} ↓ {first.dial} →", rows, columns, cell, widest)

@@ -1,0 +1,74 @@
+"""One model's map, with the cursor on it."""
+
+from collections.abc import Callable, Sequence
+
+from rich.segment import Segment
+from textual import events
+from textual.geometry import Region
+from textual.strip import Strip
+
+from engine.arrays import Floats
+from tui.keys import key
+from tui.text.lines import MUTED, Line, wrapped
+from tui.text.map import Cell, Picture
+from tui.widgets.box import Box
+
+
+class Canvas(Box):
+    BINDINGS = [
+        key("left,h", "move(-1, 0)", "Move the point left"),
+        key("right,l", "move(1, 0)", "Move the point right"),
+        key("up,k", "move(0, 1)", "Move the point up"),
+        key("down,j", "move(0, -1)", "Move the point down"),
+    ]
+
+    def __init__(self, move: Callable[[int, int], None], resized: Callable[[], None]) -> None:
+        super().__init__("Map")
+        self._move, self._resized = move, resized
+        self.picture: Picture | None = None
+        self._why = ""
+        self._overlay: dict[Cell, Segment] = {}
+        self._strips: dict[int, Strip] = {}
+
+    def show(self, picture: Picture | str) -> None:
+        """A picture, or why there is none."""
+        self.picture, self._why = (None, picture) if isinstance(picture, str) else (picture, "")
+        self._overlay = {}
+        if self.picture:
+            self.set_title(self.picture.scene.title, self.picture.x_title)
+        self.repaint()
+
+    def repaint(self) -> None:
+        self._strips = {}
+        self.refresh()
+
+    def mark(self, point: Floats, neighbours: Sequence[int]) -> None:
+        """Only the lines that change are drawn again."""
+        if self.picture:
+            before, self._overlay = self._overlay, self.picture.overlay(point, neighbours)
+            for (row, column), _ in before.items() ^ self._overlay.items():
+                self._strips.pop(row + 1, None)
+                self.refresh(Region(self.picture.frame.margin + 1 + column, row + 1, 1, 1))
+
+    def line(self, y: int, width: int) -> Line:
+        if self.picture:
+            return self.picture.line(y, self._overlay)
+        lines = wrapped(self._why, width, MUTED)
+        return lines[y] if y < len(lines) else []
+
+    def render_line(self, y: int) -> Strip:
+        if y not in self._strips:
+            self._strips[y] = super().render_line(y)
+        return self._strips[y]
+
+    def on_resize(self) -> None:
+        self._strips = {}
+        self._resized()
+
+    def action_move(self, right: int, up: int) -> None:
+        self._move(right, up)
+
+    def on_click(self, event: events.Click) -> None:
+        offset, cursor = event.get_content_offset(self), self.picture and self.picture.cursor_in(self._overlay)
+        if offset and self.picture and cursor:
+            self._move(offset.x - self.picture.frame.margin - 1 - cursor[1], cursor[0] + 1 - offset.y)
