@@ -6,11 +6,31 @@ from typing import TYPE_CHECKING
 from engine.errors import HedgerowError
 
 if TYPE_CHECKING:
-    from engine.estimators import KNNClassifier, KNNRegressor, TreeClassifier, TreeRegressor
+    from engine.estimators import (
+        AdaBoostClassifier,
+        ForestClassifier,
+        ForestRegressor,
+        KNNClassifier,
+        KNNRegressor,
+        TreeClassifier,
+        TreeRegressor,
+        load_model,
+    )
     from engine.workspace import Workspace
 
 __version__ = "0.1.0"
-__all__ = ["HedgerowError", "KNNClassifier", "KNNRegressor", "TreeClassifier", "TreeRegressor", "Workspace"]
+__all__ = [
+    "AdaBoostClassifier",
+    "ForestClassifier",
+    "ForestRegressor",
+    "HedgerowError",
+    "KNNClassifier",
+    "KNNRegressor",
+    "TreeClassifier",
+    "TreeRegressor",
+    "Workspace",
+    "load_model",
+]
 
 
 def __getattr__(name: str) -> object:

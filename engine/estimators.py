@@ -1,194 +1,33 @@
-"""Estimators that follow scikit-learn's conventions, without importing it."""
+"""The learners as scikit-learn-style estimators."""
 
-import inspect
-import sys
-import warnings
-from collections.abc import Mapping, Sequence
+import os
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.data import frames, limits
+from engine.data import frames
 from engine.data.division import divide
-from engine.data.examples import Examples
 from engine.data.frames import Array
-from engine.data.schema import Field, Schema, in_label_order
+from engine.ensemble.fitting import extended, member_training
+from engine.ensemble.model import Ensemble
+from engine.ensemble.reports import importance_of, out_of_bag_error
 from engine.errors import HedgerowError
+from engine.estimator_base import Classifier, Estimator, Regressor
+from engine.evaluation.learners import KnnOnColumns, Model
 from engine.neighbours.fitting import fit_knn
-from engine.settings import Settings
-from engine.tree.explaining import importances, prediction_words, rule
+from engine.neighbours.model import Knn
+from engine.settings import SETTINGS, Settings
+from engine.tree.explaining import EVERY_VALUE, importances, prediction_words, rule
 from engine.tree.fitting import fit_tree
-from engine.wording import listed
-
-
-def _peers(name: str, otherwise: type[Exception]) -> Any:
-    """scikit-learn's own class of error or warning, if the program uses scikit-learn and so may catch it."""
-    return getattr(sys.modules.get("sklearn.exceptions"), name, otherwise)
+from engine.tree.model import Tree
+from engine.tree.resampling import Sorted
+from engine.tree.training import Training
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _Estimator:
-    categorical: Sequence[str | int] | None = None
-    ordered: Mapping[str | int, Sequence[Any]] | None = None
-    seed: int = 0
-    _regression: ClassVar[bool]
-
-    @classmethod
-    def _defaults(cls) -> dict[str, Any]:
-        return {name: parameter.default for name, parameter in inspect.signature(cls).parameters.items()}
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__ if not name.startswith("_")}
-
-    def set_params(self, **params: Any) -> Self:
-        if unknown := params.keys() - self.get_params().keys():
-            raise HedgerowError(
-                f"Invalid parameter {min(unknown)!r}. Choose from {listed([*self.get_params()], 99, 'or')}."
-            )
-        vars(self).update(params)
-        return self
-
-    def __repr__(self) -> str:
-        defaults = self._defaults()
-        changed = (
-            f"{name}={value!r}" for name, value in self.get_params().items() if repr(value) != repr(defaults[name])
-        )
-        return f"{type(self).__name__}({', '.join(changed)})"
-
-    def __sklearn_tags__(self) -> Any:
-        from sklearn import utils
-
-        return utils.Tags(
-            estimator_type="regressor" if self._regression else "classifier",
-            target_tags=utils.TargetTags(required=True),
-            input_tags=utils.InputTags(allow_nan=True, string=True),
-            classifier_tags=None if self._regression else utils.ClassifierTags(),
-            regressor_tags=utils.RegressorTags() if self._regression else None,
-        )
-
-    def _settings(self) -> Settings:
-        return Settings().changed(
-            {name: value for name, value in self.get_params().items() if name not in ("categorical", "ordered")}
-        )
-
-    def _learn(self, X: Any, y: Any, sample_weight: Any = None) -> Examples:
-        table = frames.as_matrix(X)
-        for count, what in zip(table.shape, ("sample", "feature"), strict=True):
-            if not count:
-                raise HedgerowError(f"Found 0 {what}(s) (shape={tuple(table.shape)}) while a minimum of 1 is required.")
-        vars(self).pop("feature_names_in_", None)
-        if names := frames.column_names(table):
-            self.feature_names_in_ = np.array(names, object)
-        self.n_features_in_: int = table.shape[1]
-        self._fields, encoded = frames.learn(table, self.categorical or (), self.ordered or {})
-        self._all_numeric = not any(field.is_coded for field in self._fields)
-        target, targets = self._learn_target(_one_axis(y, len(table), "y"))
-        frames.refuse_infinities(encoded)
-        return Examples(Schema(self._fields, target), encoded, targets, _weights(sample_weight, len(table)))
-
-    def _learn_target(self, y: Array) -> tuple[Field, Floats]:
-        raise NotImplementedError
-
-    def _rows(self, X: Any) -> Floats:
-        """A frame's columns are matched by name if the model was fitted on one."""
-        name = type(self).__name__
-        if not hasattr(self, "_fields"):
-            raise _peers("NotFittedError", HedgerowError)(f"This {name} is not fitted yet. Call fit first.")
-        table, places = frames.as_matrix(X), None
-        if hasattr(self, "feature_names_in_") and (names := frames.column_names(table)):
-            if lacking := [each for each in self.feature_names_in_ if each not in names]:
-                raise HedgerowError(f"X has no column {listed(lacking, last='or')}, which the model was fitted with.")
-            places = [names.index(each) for each in self.feature_names_in_]
-        elif table.shape[1] != self.n_features_in_:
-            raise HedgerowError(
-                f"X has {table.shape[1]} features, but {name} is expecting {self.n_features_in_} features as input."
-            )
-        return frames.encode(table, self._fields, places, self._all_numeric)
-
-    def _predict(self, table: Floats) -> Floats:
-        raise NotImplementedError
-
-
-def _one_axis(values: Any, rows: int, name: str) -> Array:
-    if values is None:
-        raise HedgerowError("This estimator requires y to be passed, but the target y is None.")
-    array = np.asarray(values)
-    if name == "y" and array.ndim == 2 and array.shape[1] == 1:
-        message = "A column-vector y was passed when a 1d array was expected."
-        warnings.warn(message, _peers("DataConversionWarning", UserWarning), stacklevel=4)
-        array = array.ravel()
-    if array.shape != (rows,):
-        raise HedgerowError(f"{name} needs one value for each of the {rows} rows of X, but its shape is {array.shape}.")
-    if array.dtype.kind == "c":
-        raise HedgerowError("Complex data not supported.")
-    gaps = map(frames.is_missing, array) if array.dtype.kind == "O" else ()
-    if any(gaps) or (array.dtype.kind == "f" and not np.isfinite(array).all()):
-        raise HedgerowError(f"{name} contains NaN or infinity. Drop those rows.")
-    return array
-
-
-def _weights(sample_weight: Any, rows: int) -> Floats | None:
-    if sample_weight is None:
-        return None
-    weights = _one_axis(sample_weight, rows, "sample_weight").astype(np.float64)
-    if weights.min() < 0 or not 0 < weights.max() < 1e100:
-        raise HedgerowError("No sample_weight may be negative or above 1e100, and not every weight may be zero.")
-    return weights
-
-
-class _Classifier(_Estimator):
-    _regression = False
-
-    def _learn_target(self, y: Array) -> tuple[Field, Floats]:
-        if y.dtype.kind == "f" and not np.array_equal(y, np.rint(y)):
-            raise HedgerowError("Unknown label type: continuous. A classifier needs classes; use a regressor.")
-        self.classes_, places = frames.distinct_values(y)
-        limits.check(len(self.classes_), limits.CLASSES, "classes", "Use a regressor for a numeric target.")
-        names = [str(label) for label in self.classes_.tolist()]
-        in_order = in_label_order(names) if y.dtype.kind in "OUS" else names
-        code = {name: place for place, name in enumerate(in_order)}
-        # The engine sorts labels that are all numbers as numbers; `classes_` sorts text as text.
-        self._codes: Ints = np.array([code[name] for name in names])
-        self._labels = self.classes_[np.argsort(self._codes)]
-        return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64).take(places)
-
-    def _shares(self, table: Floats) -> Floats:
-        raise NotImplementedError
-
-    def predict(self, X: Any) -> Array:
-        codes = self._predict(self._rows(X))
-        return self._labels.take(codes.astype(np.int64))
-
-    def predict_proba(self, X: Any) -> Floats:
-        """A column for each of `classes_`."""
-        return self._shares(self._rows(X))[:, self._codes]
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """Accuracy."""
-        return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
-
-
-class _Regressor(_Estimator):
-    _regression = True
-
-    def _learn_target(self, y: Array) -> tuple[Field, Floats]:
-        return Field("y"), y.astype(np.float64)
-
-    def predict(self, X: Any) -> Floats:
-        return self._predict(self._rows(X))
-
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R²."""
-        truth = np.ravel(y).astype(np.float64)
-        unexplained = np.average((truth - self.predict(X)) ** 2, weights=sample_weight)
-        variance = np.average((truth - np.average(truth, weights=sample_weight)) ** 2, weights=sample_weight)
-        return float(1 - unexplained / variance) if variance else float(unexplained == 0)
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class _Tree(_Estimator):
+class _Growing(Estimator):
     splits: str = "binary"
     order: str = "best-first"
     max_depth: int | None = None
@@ -197,6 +36,10 @@ class _Tree(_Estimator):
     min_leaf: int = 1
     min_gain: float | None = None
     significance: float | None = None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Tree(_Growing):
     prune: str = "auto"
     prune_ties: str = "prune"
     validation: float = 0.25
@@ -216,8 +59,8 @@ class _Tree(_Estimator):
         self._criterion = fitted.training.criterion
         return self
 
-    def _predict(self, table: Floats) -> Floats:
-        return self.tree_.predict(table)
+    def _fitted(self) -> Model:
+        return self.tree_
 
     def apply(self, X: Any) -> Ints:
         """The node at which each row ends."""
@@ -238,13 +81,13 @@ class _Tree(_Estimator):
         """Each leaf's conditions and prediction, in words."""
         tree = self.tree_
         return [
-            (rule(tree, leaf, sys.maxsize - 1), prediction_words(tree, leaf))
+            (rule(tree, leaf, EVERY_VALUE), prediction_words(tree, leaf))
             for leaf in np.flatnonzero(tree.is_leaf).tolist()
         ]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TreeClassifier(_Tree, _Classifier):
+class TreeClassifier(_Tree, Classifier):
     """A decision tree for classes. The parameters are the flags of `hedgerow tree`."""
 
     criterion: str = "entropy"
@@ -255,17 +98,14 @@ class TreeClassifier(_Tree, _Classifier):
         ends = self.apply(X)
         return self._labels.take(self.tree_.prediction.astype(np.int64)).take(ends)
 
-    def _shares(self, table: Floats) -> Floats:
-        return self.tree_.probabilities(self.tree_.route(table))
-
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class TreeRegressor(_Tree, _Regressor):
+class TreeRegressor(_Tree, Regressor):
     """A decision tree for numbers, by squared error. The parameters are the flags of `hedgerow tree`."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class _Knn(_Estimator):
+class _Knn(Estimator):
     k: int | str = "auto"
     metric: str | None = None
     p: float = 3.0
@@ -279,24 +119,27 @@ class _Knn(_Estimator):
         train = self._learn(X, y)
         # The model is its rows, so it keeps a copy that the caller cannot change.
         fitted = fit_knn(replace(train, table=np.array(train.table, order="C")), settings.knn, self.seed)
-        model = self._model = fitted.model
+        self._take_model(fitted.model)
+        self.errors_by_k_ = fitted.curve and fitted.curve.errors
+        self.notes_ = fitted.notes
+        return self
+
+    def _take_model(self, model: Knn) -> None:
+        self._model = model
         self.k_, self.metric_, self.weights_, self.scale_ = (
             model.k,
             model.space.metric,
             model.weights,
             model.space.scale,
         )
-        self.errors_by_k_ = fitted.curve and fitted.curve.errors
-        self.notes_ = fitted.notes
-        return self
 
     def _rows(self, X: Any) -> Floats:
         table = super()._rows(X)
         frames.refuse_infinities(table)
         return table
 
-    def _predict(self, table: Floats) -> Floats:
-        return self._model.predict(table)
+    def _fitted(self) -> Model:
+        return KnnOnColumns.whole(self._model)
 
     def kneighbors(self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True) -> Any:
         """The distances and row numbers of exactly k rows, the earlier of tied ones first.
@@ -312,13 +155,99 @@ class _Knn(_Estimator):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class KNNClassifier(_Knn, _Classifier):
+class KNNClassifier(_Knn, Classifier):
     """The vote of the nearest training rows. The parameters are the flags of `hedgerow knn`."""
-
-    def _shares(self, table: Floats) -> Floats:
-        return self._model.vote(table)[1]
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class KNNRegressor(_Knn, _Regressor):
+class KNNRegressor(_Knn, Regressor):
     """The mean of the nearest training rows. The parameters are the flags of `hedgerow knn`."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Ensemble(_Growing):
+    n_estimators: int = 100
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        settings = self._settings()
+        training = member_training(self._learn(X, y, sample_weight), settings)
+        empty = Ensemble(training.examples.schema, settings.ensemble.method, self.seed)
+        self.ensemble_ = extended(empty, Sorted(training), self.n_estimators)
+        self._criterion = training.criterion
+        self._after_fit(training)
+        return self
+
+    def _after_fit(self, training: Training) -> None:
+        pass
+
+    def _fitted(self) -> Model:
+        return self.ensemble_
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """Each column's share of the drop in impurity, averaged over the trees by their say."""
+        shares = np.array(self.ensemble_.says) @ [importances(tree, self._criterion) for tree in self.ensemble_.trees]
+        return np.asarray(shares / (shares.sum() or 1))
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class _Forest(_Ensemble):
+    method: str = "forest"
+    max_features: int | None = None
+    out_of_bag: bool = False
+
+    def _settings(self) -> Settings:
+        if self.method == "adaboost":
+            raise HedgerowError("A forest's method is forest or bagging. For boosting, use AdaBoostClassifier.")
+        return super()._settings()
+
+    def _after_fit(self, training: Training) -> None:
+        self.oob_error_ = out_of_bag_error(self.ensemble_, training) if self.out_of_bag else None
+        self.permutation_importances_ = importance_of(self.ensemble_, training).rises if self.out_of_bag else None
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ForestClassifier(_Forest, Classifier):
+    """A random forest, or bagged trees, for classes. The parameters are the flags of `hedgerow ensemble`."""
+
+    criterion: str = "entropy"
+    balanced: bool = False
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class ForestRegressor(_Forest, Regressor):
+    """A random forest, or bagged trees, for numbers. The parameters are the flags of `hedgerow ensemble`."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class AdaBoostClassifier(_Ensemble, Classifier):
+    """SAMME, on stumps unless their size is given. The parameters are the flags of `hedgerow ensemble`."""
+
+    criterion: str = "entropy"
+    balanced: bool = False
+
+    def _settings(self) -> Settings:
+        return super()._settings().changed({"method": "adaboost"})
+
+
+def load_model(path: str) -> Estimator:
+    """A fitted estimator from a saved model, or from a saved workspace's tree. Its classes are text."""
+    from engine.saving.documents import Saved
+
+    saved = Saved.read(os.fspath(path))
+    model = next(iter(saved.models.values()))
+    schema, regression = model.schema, model.schema.is_regression
+    estimator: _Tree | _Knn | _Ensemble
+    if isinstance(model, KnnOnColumns):
+        estimator, schema = KNNRegressor() if regression else KNNClassifier(), model.knn.schema
+        estimator._take_model(model.knn)
+    elif isinstance(model, Ensemble):
+        estimator = ForestRegressor() if regression else ForestClassifier() if model.is_bagged else AdaBoostClassifier()
+        estimator.ensemble_, estimator._criterion = model, saved.settings.tree.criterion
+    else:
+        assert isinstance(model, Tree)
+        estimator = TreeRegressor() if regression else TreeClassifier()
+        estimator.tree_, estimator._criterion = model, saved.settings.tree.criterion
+    estimator._take_schema(schema)
+    names = (estimator.get_params().keys() & SETTINGS.keys()) - {"ordered", "categorical", "validation"}
+    return estimator.set_params(**{name: saved.settings.value(name) for name in names})

@@ -1,6 +1,7 @@
-"""Writing a file whole or not at all, and never over another unasked."""
+"""Hedgerow's own files: known by their mark, and written whole or not at all, never over another unasked."""
 
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -8,11 +9,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import HedgerowError
+from engine.errors import FileExists, HedgerowError
+
+SAVED_MARK = re.compile(rb'"format"\s*:\s*"hedgerow"')
 
 
-class FileExists(HedgerowError):
-    """Asking again with `replace` would succeed."""
+def is_saved_file(path: str) -> bool:
+    try:
+        if not Path(path).is_file():  # a pipe can be read only once
+            return False
+        with Path(path).open("rb") as stream:
+            head = stream.read(1 << 20)
+    except (OSError, ValueError):
+        return False
+    return head.lstrip(b"\xef\xbb\xbf \r\n\t").startswith(b"{") and bool(SAVED_MARK.search(head))
 
 
 def check_writable(path: str, replace: bool = False, inputs: Iterable[str | None] = ()) -> None:

@@ -26,7 +26,7 @@ def learners_in(state: State) -> list[str]:
 def recipe_of(state: State, learner: str = "") -> Recipe:
     recipe = Recipe(state.settings, len(state.data.dataset), tuple(state.knn_columns))
     if learner == "optimal" and state.optimal:
-        return recipe.changed(max_depth=state.optimal.depth)
+        return recipe.changed(max_depth=state.optimal_depth)
     if state.ensemble and learner == state.ensemble.method:
         return recipe.changed(n_estimators=len(state.ensemble))
     return recipe

@@ -65,12 +65,9 @@ class State:
     former: Tree | None = None  # a tree that a change of data cleared, which can be replayed
     knn_without: frozenset[str] = frozenset()
     optimal: Tree | None = None  # the best that the last search found
+    optimal_depth: int = 0  # that it searched to
     ensemble: Ensemble | None = None
     sketch: Sketch | None = None
-
-    def bare(self) -> "State":
-        """Without anything derived, for the undo history."""
-        return replace(self, last_grown=self.last_grown and replace(self.last_grown))
 
     @property
     def is_textbook(self) -> bool:

@@ -39,6 +39,11 @@ def percent(fraction: float, decimals: int = 1) -> str:
     return f"{fraction:.{decimals}%}"
 
 
+def amount(weight: float) -> str:
+    """A count of rows, or a weight."""
+    return f"{weight:,.0f}" if weight == round(weight) and weight < 1e12 else brief(weight, 3)
+
+
 def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 

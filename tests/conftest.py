@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path, monkeypatch):
     monkeypatch.setattr("tui.themes._file", lambda: tmp_path / "theme")
+    monkeypatch.setattr("tui.autosave.folder", lambda: tmp_path / "autosave")
     yield
     interpret_when()
 

@@ -131,7 +131,7 @@ async def test_stepping_through_misses():
 
 async def test_changing_the_data_clears_the_tree_and_offers_a_replay():
     async with using("penguins") as user:
-        user.sees("hidden", "206 train · 69 validation · 69 test")
+        user.sees("hidden", "206/69/69")
         await user.press("2 space space 1 G x")
         user.sees("r replays", "left out")
         assert user.tree.leaf_count == 1
@@ -142,7 +142,7 @@ async def test_changing_the_data_clears_the_tree_and_offers_a_replay():
         await user.press("up up enter")
         assert user.app.state.data.dataset.task == "regress"
         await user.press("d enter 0 . 1 enter escape")
-        user.sees("34 validation")
+        user.sees("240/34/68")
         await user.press("T")
         user.sees("textbook", "342 train")
         await user.press("u u u u")

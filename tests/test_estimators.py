@@ -2,16 +2,46 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import check_estimator
 
-from engine import HedgerowError, KNNClassifier, KNNRegressor, TreeClassifier, TreeRegressor
+from engine import (
+    AdaBoostClassifier,
+    ForestClassifier,
+    ForestRegressor,
+    HedgerowError,
+    KNNClassifier,
+    KNNRegressor,
+    TreeClassifier,
+    TreeRegressor,
+)
 from engine.data.samples import SAMPLES
+
+BOOTSTRAP = {
+    "check_sample_weight_equivalence_on_dense_data": "A row of weight 2 is drawn as one row, and two copies as two."
+}
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [TreeClassifier, TreeRegressor, KNNClassifier, KNNRegressor])
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        TreeClassifier(),
+        TreeRegressor(),
+        KNNClassifier(),
+        KNNRegressor(),
+        ForestClassifier(n_estimators=21),
+        ForestRegressor(n_estimators=10),
+        AdaBoostClassifier(n_estimators=10),
+    ],
+    ids=repr,
+)
 def test_scikit_learns_checks(estimator):
-    results = check_estimator(estimator(), on_fail=None)
+    results = check_estimator(
+        estimator, on_fail=None, expected_failed_checks=BOOTSTRAP if "Forest" in repr(estimator) else {}
+    )
     assert len(results) > 40
     assert {each["check_name"]: each["exception"] for each in results if each["status"] == "failed"} == {}
 
@@ -45,3 +75,11 @@ def test_balanced_classes_weigh_the_same():
 def test_a_bad_parameter_is_named(bad):
     with pytest.raises(HedgerowError, match=next(iter(bad)).replace("_", "-")):
         TreeClassifier(**bad).fit([[0], [1]], [0, 1])
+
+
+def test_a_pipeline_in_a_parallel_grid_search():
+    frame = pd.read_csv(SAMPLES["penguins"].path)
+    pipeline = make_pipeline(FunctionTransformer(), TreeClassifier())
+    search = GridSearchCV(pipeline, {"treeclassifier__max_depth": [0, 1, 4]}, cv=3, n_jobs=2)
+    search.fit(frame.drop(columns="species"), frame["species"])
+    assert search.best_params_ == {"treeclassifier__max_depth": 4} and search.best_score_ > 0.9

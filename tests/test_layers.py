@@ -8,8 +8,27 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-LEVELS = {"data": 1, "tree": 2, "neighbours": 2, "ensemble": 3, "evaluation": 4, "export": 5, "lab": 5, "state": 5}
-LEVELS |= {"judging": 6, "mapping": 7, "saving": 7, "workspace": 8, "estimators": 8, "warming": 9}
+LEVELS = {
+    "data": 1,
+    "tree": 2,
+    "neighbours": 2,
+    "ensemble": 3,
+    "evaluation": 4,
+    "estimator_base": 8,
+    "export": 5,
+    "lab": 5,
+    "state": 5,
+}
+LEVELS |= {
+    "judging": 6,
+    "mapping": 7,
+    "saving": 7,
+    "history": 6,
+    "configuring": 7,
+    "workspace": 8,
+    "estimators": 9,
+    "warming": 9,
+}
 
 
 def imports(path):

@@ -222,7 +222,7 @@ def test_a_second_file_takes_the_first_ones_reading(write, result):
         (b'a,b\n1,"x\n2,y\n', [], "line 2 has a quote"),
         (b"a,b\n1,x\n2,y\n3,4,z\n", [], "line 4 has 3 cells"),
         (b"\x00\x01\x02\x03" * 99, [], "not a table"),
-        (gzip.compress(b"a,b\n1,2\n" * 99)[:-9], [], "cut short"),
+        (gzip.compress(b"a,b\n1,2\n" * 99, mtime=0)[:-9], [], "cut short"),
         (b'{"a": 1}\n{"a": \n', [], "Line 2"),
         (b"@relation r\n@attribute a real\n@data\n1,2\n", [], "line 4"),
         (b"a,b\n1,x\n", ["--target", "bb"], 'Did you mean "b"'),
@@ -242,7 +242,7 @@ def test_a_mistake_gets_one_message(content, flags, message, write, command):
 @pytest.mark.parametrize(
     ("limit", "content"),
     [
-        ("UNPACKING_ALLOWANCE", gzip.compress(b"a" * 900_000)),
+        ("UNPACKING_ALLOWANCE", gzip.compress(b"a" * 900_000, mtime=0)),
         ("COLUMNS", b"a," * 200 + b"b\n"),
         ("CLASSES", b"x,class\n" + b"".join(b"1,c%d\n" % row for row in range(200))),
         ("IMPLIED_CELLS", b"a," * 40 + b"b\n" + b"1," * 40 + b"1" + b"\n" * 200),

@@ -8,7 +8,9 @@ from textual import events
 from textual.app import App
 from textual.message import Message
 
-from engine.errors import OUT_OF_MEMORY, HedgerowError
+from engine.errors import OUT_OF_MEMORY, DataMissing, HedgerowError
+from tui.asking import ask_for_file
+from tui.autosave import Autosave
 from tui.editing import Editor
 from tui.jobs import Jobs
 from tui.keys import key
@@ -18,8 +20,9 @@ from tui.widgets.box import Drawn
 
 if TYPE_CHECKING:
     from engine.data.opening import Source
+    from engine.history import Change
     from engine.state import State
-    from engine.workspace import Change, Workspace
+    from engine.workspace import Workspace
     from tui.compiling import Warmer
 
 # How long a key waits for its own work before the screen is drawn without it.
@@ -28,6 +31,12 @@ _PATIENCE = 0.012
 
 class JobEnded(Message):
     pass
+
+
+class AutosaveFailed(Message):
+    def __init__(self, said: str) -> None:
+        super().__init__()
+        self.said = said
 
 
 class HedgerowApp(App[str], inherit_bindings=False):
@@ -43,15 +52,17 @@ class HedgerowApp(App[str], inherit_bindings=False):
         textbook: bool = False,
         given: dict[str, Any] | None = None,
         warms_up: bool = False,
+        data: str | None = None,
     ) -> None:
         super().__init__()
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = saved_theme()
-        self._first = (source, textbook, given or {})
+        self._first = (source, textbook, {**(given or {}), "data": data})
         self._warms_up = warms_up
         self._warmer: Warmer | None = None
         self.jobs = Jobs(lambda: self.post_message(JobEnded()), self.report_failure)
+        self.autosave = Autosave(lambda said: self.post_message(AutosaveFailed(said)))
         self.main = MainScreen(shows_start=source is None)
         self.workspace: Workspace | None = None
         self.editor: Editor | None = None
@@ -96,6 +107,10 @@ class HedgerowApp(App[str], inherit_bindings=False):
 
     def on_unmount(self) -> None:
         self.jobs.close()
+        self.autosave.close()
+
+    def on_autosave_failed(self, event: AutosaveFailed) -> None:
+        self.main.say(event.said, failure=True)
 
     def on_job_ended(self) -> None:
         self.jobs.deliver()
@@ -159,7 +174,11 @@ class HedgerowApp(App[str], inherit_bindings=False):
 
         def work() -> "tuple[Change, State]":
             assert self.workspace is not None
-            return command(self.workspace), self.workspace.state
+            before = self.workspace.state, self.workspace.looks
+            change = command(self.workspace)
+            if (after := (self.workspace.state, self.workspace.looks)) != before:
+                self.autosave.keep(*after)
+            return change, self.workspace.state
 
         def done(result: "tuple[Change, State]") -> None:
             change, self._state = result
@@ -189,7 +208,15 @@ class HedgerowApp(App[str], inherit_bindings=False):
 
         def stopped(error: Exception) -> None:
             self._typed_ahead = None
-            if failed:
+            if isinstance(error, DataMissing):
+                self.main.pane.visible = True
+                self.main.say(str(error), failure=True)
+                ask_for_file(
+                    self,
+                    "The data has moved. Its path now",
+                    lambda path: self.open(source, textbook, {**(given or {}), "data": path}),
+                )
+            elif failed:
                 failed(error)
             elif isinstance(source, str) and " --" in str(error) and self.screen is self.main:
                 self.main.refused = source
@@ -205,7 +232,9 @@ class HedgerowApp(App[str], inherit_bindings=False):
         self.workspace, self._state = workspace, workspace.state
         while self.screen is not self.main:
             await self.pop_screen()
-        await self.main.show_workspace()
+        await self.main.show_workspace(workspace.notices)
+        if workspace.state.data.source.content is not None:  # a typed table is in no file
+            self.autosave.keep(workspace.state, workspace.looks)
         waiting, self._typed_ahead = self._typed_ahead or [], None
         for event in waiting:
             self.jobs.settle(0.1)

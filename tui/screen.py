@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 from textual.screen import Screen
 
+from tui.asking import ask_where_to_write, suggested_name
 from tui.keys import key
 from tui.panes.pane import Pane
 from tui.panes.start import StartPane
@@ -14,9 +15,9 @@ from tui.widgets.bars import KeysBar, StatusBar, TopBar
 from tui.widgets.box import InApp
 
 if TYPE_CHECKING:
-    from engine.workspace import Change
+    from engine.history import Change
 
-_NEEDS_DATA = {"pane", "undo", "redo", "settings", "textbook", "replay", "next_box", "zoom"}
+_NEEDS_DATA = {"pane", "undo", "redo", "settings", "textbook", "replay", "next_box", "zoom", "save", "export"}
 
 
 class MainScreen(InApp, Screen[object], inherit_bindings=False):
@@ -31,6 +32,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         key("4", "pane(4)", "Go to Neighbours"),
         key("5", "pane(5)", "Go to Map"),
         key("6", "pane(6)", "Go to Evaluate"),
+        key("7", "pane(7)", "Go to Ensemble"),
         key("u", "undo", "Undo", "undo"),
         key("U", "redo", "Redo"),
         key("tab", "next_box(1)", "Next box", "box"),
@@ -39,6 +41,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         key("s", "settings", "Settings", "settings"),
         key("T", "textbook", "Textbook settings for checking work by hand, on or off"),
         key("o", "open", "Open a file or a sample", "open"),
+        key("w", "save", "Save the work to a file", "save"),
+        key("e", "export", "Export a picture or a model, or predict a file", "export"),
         key("y", "copy", "Copy the box as text"),
         key("D", "theme", "Dark or light"),
         key("escape", "escape", "Cancel work in progress, or zoom out"),
@@ -57,6 +61,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         # The name of the node that Grow and Prune both have selected, and of those that are folded.
         self.selected, self.folded = 0, frozenset[int]()
         self.point = Point()
+        self._saved_as: str | None = None
 
     def compose(self) -> ComposeResult:
         yield from (self.top, self.pane, self.status, KeysBar())
@@ -78,16 +83,22 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
     def show_progress(self) -> None:
         getattr(self.app.screen, "status", self.status).watch_jobs()
 
-    async def show_workspace(self) -> None:
+    async def show_workspace(self, notices: list[str]) -> None:
         from tui.panes.catalogue import PANES
 
         self.hedgerow.jobs.cancel(commands=False)
         self.selected, self.folded, self.refused, self.point = 0, frozenset(), None, Point()
+        self._saved_as, resumed = None, len(self.hedgerow.state.grown) > 1 if self.hedgerow.state.last_grown else False
         old, self.panes = self.panes or [self.pane], [make() for make in PANES]
         with self.app.batch_update():
-            await self.action_pane(1)
+            await self.action_pane(2 if resumed else 1)
             await self.remove_children([pane for pane in old if pane.is_mounted])
-        self.say("Enter makes the highlighted column the target. Then 2 grows a tree.")
+        hint = (
+            "The work is as it was saved."
+            if resumed
+            else "Enter makes the highlighted column the target. Then 2 grows a tree."
+        )
+        self.say(" ".join(notices) or hint)
 
     def changed(self, change: "Change") -> None:
         self.selected = self.selected if change.name is None else change.name
@@ -147,9 +158,27 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         save_theme(self.app.theme)
         self.pane.show()
 
+    def copy(self, text: str) -> None:
+        self.app.copy_to_clipboard(text)
+        self.say("Sent it to the clipboard, if this terminal allows that. If not, e writes files.")
+
     def action_copy(self) -> None:
-        self.app.copy_to_clipboard(self.pane.current.as_text())
-        self.say("Sent the box's text to the clipboard, if this terminal allows that.")
+        self.copy(self.pane.current.as_text())
+
+    def action_save(self) -> None:
+        def write(path: str, replace: bool) -> str:
+            assert self.hedgerow.workspace is not None
+            self.hedgerow.workspace.save(path, replace or path == self._saved_as)
+            self._saved_as = path
+            return f"Saved the work. hedgerow {path} opens it."
+
+        name = self._saved_as or suggested_name(self.state.data.source.name, "-work.json")
+        ask_where_to_write(self.hedgerow, "Save the work as", name, write)
+
+    async def action_export(self) -> None:
+        from tui.dialogs.exporting import ExportDialog
+
+        await self.app.push_screen(ExportDialog(self.state, self.pane.drawing(), self.pane.COMMAND))
 
     async def action_open(self) -> None:
         from tui.dialogs.opening import OpenDialog

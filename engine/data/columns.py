@@ -55,6 +55,7 @@ class Hints:
     dates: str | None = None
     usual_decimal: str | None = None  # where the column's own cells prove nothing
     usual_dates: str | None = None
+    as_written: bool = False  # another file's categories will decide which spellings are one
 
 
 def type_column(name: str, cells: pl.Series, hints: Hints) -> Column:
@@ -222,7 +223,7 @@ def _categorical(name: str, texts: _Texts, earlier_notes: tuple[str, ...]) -> Co
     others = texts.text.filter(~gaps & ~likely)
     if likely.any():
         spelt = listed([quoted(text) for text in texts.text.filter(likely).unique().sort()])
-        if (texts.text.filter(likely) == "NA").all() and _are_short_codes(others):
+        if not texts.hints.as_written and (texts.text.filter(likely) == "NA").all() and _are_short_codes(others):
             notes.append(f"{quoted(name)}: {spelt} is kept as a category, like its other codes; see --missing.")
         else:
             notes.append(f"{quoted(name)}: {spelt} is read as a gap; see --not-missing.")
@@ -235,7 +236,9 @@ def _categorical(name: str, texts: _Texts, earlier_notes: tuple[str, ...]) -> Co
     counts: dict[str, int] = {}
     for text, count in zip(texts.text.filter(~gaps), texts.counts[present].tolist(), strict=True):
         counts[text] = counts.get(text, 0) + count
-    category, keeps_case = merge_spellings(counts)
+    category, keeps_case = (
+        ({text: text for text in counts}, False) if texts.hints.as_written else merge_spellings(counts)
+    )
     if merged := [f"{quoted(text)} as {quoted(name)}" for text, name in category.items() if text != name]:
         notes.append(f"{quoted(name)}: read {listed(merged, 4)}.")
     if keeps_case:

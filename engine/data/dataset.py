@@ -1,5 +1,7 @@
 """A table with typed columns, a target, and the story of how it was read."""
 
+import hashlib
+import json
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -48,6 +50,16 @@ class Dataset:
     def usable(self) -> Ints:
         """The rows that have a target."""
         return np.flatnonzero(~np.isnan(self.columns[self.target].values) & ~self.skipped)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of the columns in use as they were read, so that saving the file in another form changes nothing."""
+        digest = hashlib.sha256(json.dumps([len(self), self.skipped.nonzero()[0].tolist()]).encode())
+        for index in (*self.features, self.target, *([] if self.weight is None else [self.weight])):
+            field, values = self.columns[index].field, self.columns[index].values
+            digest.update(json.dumps([field.name, field.kind, field.categories]).encode())
+            digest.update(np.where(np.isnan(values), np.inf, values + 0.0).astype("<f8", copy=False).data)
+        return digest.hexdigest()
 
     def examples(self, rows: Ints) -> Examples:
         table, everything = np.empty((len(self.features), len(rows))), len(rows) == len(self)

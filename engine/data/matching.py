@@ -1,86 +1,106 @@
 """A second file, read with the first one's columns, types and categories. It changes nothing in the first."""
 
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from engine.data.columns import Column, Hints, as_categories
 from engine.data.dataset import Dataset
-from engine.data.interpreting import check_weights, recoded, row_notes, spellings, typed_columns
+from engine.data.interpreting import check_weights, recoded, row_notes, typed_columns
 from engine.data.raw import RawTable
-from engine.data.reader import read_file
+from engine.data.reader import read_content
+from engine.data.schema import Field, Schema
+from engine.data.source import read_bytes, source_name
 from engine.data.spellings import match_spellings, spelling_key
+from engine.data.template import Template
 from engine.errors import HedgerowError
 from engine.settings import Reading
 from engine.wording import counted, listed, quoted
 
+BY_PLACE = "It has no header, so its columns are matched by place."
 
-def _places(raw: RawTable, first: Dataset) -> dict[int, int]:
+
+def places_in(raw: RawTable, first: Template, target: str) -> dict[str, int]:
     """For each of the first file's columns that the second has, its place there."""
     if raw.has_header:
         loose = {spelling_key(name).replace("_", " "): place for place, name in enumerate(raw.names)}
         exact = {name: place for place, name in enumerate(raw.names)}
-        found = (
-            exact.get(column.name, loose.get(spelling_key(column.name).replace("_", " "))) for column in first.columns
-        )
-        places = {index: place for index, place in enumerate(found) if place is not None}
-        if first.raw.has_header or places:
+        # A column that has its own exact match is no stand-in for another.
+        loose = {key: place for key, place in loose.items() if raw.names[place] not in first.columns}
+        found = {name: exact.get(name, loose.get(spelling_key(name).replace("_", " "))) for name in first.columns}
+        places = {name: place for name, place in found.items() if place is not None}
+        if first.has_header or places:
             return places
-    return {index: index for index in range(len(raw.names))} if len(raw.names) == len(first.columns) else {}
+    names = [name for name in first.columns if name != target or len(raw.names) == len(first.columns)]
+    return {name: place for place, name in enumerate(names)} if len(raw.names) == len(names) else {}
+
+
+def with_best_header(read: Callable[[bool | None], RawTable], first: Template, schema: Schema) -> RawTable:
+    """`read` takes whether there is a header, or None to guess. The first file's names and values settle it better."""
+    raw = read(None)
+    if raw.has_header:
+        values = {name for each in (*schema.features, schema.target) for name in each.categories}
+        is_data = any(name in values or re.fullmatch(r"[-+]?[0-9.]+", name) for name in raw.names)
+        return read(False) if is_data and not set(raw.names) & set(first.columns) else raw
+    try:
+        other = read(True) if first.has_header else raw
+    except HedgerowError:
+        return raw
+    return other if len(places_in(other, first, schema.target.name)) > (len(other.names) > 2) else raw
 
 
 def read_like(path: str, first: Dataset, options: Reading) -> Dataset:
     # What was said about the first file's form need not hold for this one.
-    own = Reading(decimal=options.decimal, header=None if first.raw.has_header else options.header)
-    raw = read_file(path, own)
-    if first.raw.has_header and not raw.has_header:
-        try:
-            with_header = read_file(path, replace(own, header=True))
-            raw = with_header if len(_places(with_header, first)) > 1 else raw
-        except HedgerowError:
-            pass
-    return match_table(raw, first, options)
+    content, template = read_bytes(path), Template.of(first, options, thorough=False)
+
+    def read(header: bool | None) -> RawTable:
+        return read_content(content, source_name(path), Reading(decimal=options.decimal, header=header))
+
+    return match_table(with_best_header(read, template, first.schema), first, template)
 
 
-def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
-    places, needed = _places(raw, first), [*first.features, first.target]
-    if lacking := [quoted(first.columns[index].name) for index in needed if index not in places]:
+def typed_like(raw: RawTable, places: dict[str, int], fields: Sequence[Field], first: Template) -> list[Column]:
+    table = replace(
+        raw,
+        names=tuple(each.name for each in fields),
+        cells=tuple(raw.cells[places[each.name]] for each in fields),
+        typed={},
+    )
+    common = Hints(None, False, first.missing, first.not_missing, first.decimal, first.dates, as_written=True)
+    hints = [
+        replace(
+            common,
+            kind=each.kind,
+            usual_dates=first.habits_of(each.name).dates,
+            usual_decimal=first.habits_of(each.name).decimal
+            if raw.guesses.get("separator") == first.separator
+            else None,
+            not_missing=(*common.not_missing, *(name for name in each.categories if name == "NA")),
+        )
+        for each in fields
+    ]
+    columns = typed_columns(table, hints, np.zeros(len(raw), bool))
+    return [_like(column, each, raw.name) for column, each in zip(columns, fields, strict=True)]
+
+
+def match_table(raw: RawTable, first: Dataset, template: Template) -> Dataset:
+    places, needed = places_in(raw, template, first.schema.target.name), [*first.features, first.target]
+    if lacking := [quoted(name) for index in needed if (name := first.columns[index].name) not in places]:
         raise HedgerowError(
             f"{raw.name} has no column {listed(lacking, last='or')}. To be scored, it needs the target and every "
             f"column that is in use in {first.name}; it has {listed(list(raw.names))}."
         )
-    weight = first.weight if first.weight in places else None
+    weight = first.weight if first.weight is not None and first.columns[first.weight].name in places else None
     indexes = sorted([*needed, *([] if weight is None else [weight])])
-    table = replace(
-        raw,
-        names=tuple(first.columns[index].name for index in indexes),
-        cells=tuple(raw.cells[places[index]] for index in indexes),
-        typed={},
-    )
-    common = Hints(
-        None, False, spellings(options.missing), spellings(options.not_missing), options.decimal, options.dates
-    )
-    models, no_rows = [first.columns[index] for index in indexes], np.zeros(len(raw), bool)
-    hints = [
-        replace(
-            common,
-            kind=model.field.kind,
-            usual_dates=model.dates,
-            usual_decimal=model.decimal if raw.guesses.get("separator") == first.guesses.get("separator") else None,
-            not_missing=(*common.not_missing, *(each for each in model.field.categories if each == "NA")),
-        )
-        for model in models
-    ]
-    columns = [
-        _like(column, model, raw.name)
-        for column, model in zip(typed_columns(table, hints, no_rows), models, strict=True)
-    ]
+    columns = typed_like(raw, places, [first.columns[index].field for index in indexes], template)
     dataset = Dataset(
-        table,
+        replace(raw, names=tuple(each.name for each in columns), cells=tuple(each.cells for each in columns), typed={}),
         tuple(columns),
         indexes.index(first.target),
         None if weight is None else indexes.index(weight),
-        no_rows,
+        np.zeros(len(raw), bool),
         raw.guesses,
         (),
     )
@@ -88,26 +108,21 @@ def match_table(raw: RawTable, first: Dataset, options: Reading) -> Dataset:
     if not len(dataset.usable):
         raise HedgerowError(f"{raw.name} has no row with a value of the target, so nothing in it can be scored.")
     notes = [*raw.notes, *(note for column in columns for note in column.notes), *row_notes(dataset)]
-    if first.raw.has_header and not raw.has_header:
-        notes.insert(0, "It has no header, so its columns are matched by place.")
+    notes = [BY_PLACE] * (first.raw.has_header and not raw.has_header) + notes
     return replace(dataset, notes=tuple(f"In {raw.name}: {note}" for note in notes))
 
 
-def _like(column: Column, model: Column, name: str) -> Column:
+def _like(column: Column, wanted: Field, name: str) -> Column:
     if column.doubt:
         raise HedgerowError(f"In {name}, {quoted(column.name)} cannot be read: {column.doubt}.")
-    if not model.field.is_coded:
-        if column.field.kind != model.field.kind and column.missing < len(column.values):
+    if not wanted.is_coded:
+        if column.field.kind != wanted.kind and column.missing < len(column.values):
             raise HedgerowError(
-                f"In {name}, {quoted(column.name)} is not {model.field.kind}, as it is in the training file."
+                f"In {name}, {quoted(column.name)} is not {wanted.kind}, as it is in the training file."
             )
-        return replace(column, field=model.field)
+        return replace(column, field=wanted)
     column = column if column.field.is_coded else as_categories(column)
-    codes, categories = match_spellings(column.field.categories, model.field.categories)
-    new = categories[len(model.field.categories) :]
-    notes = (
-        (f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed([quoted(each) for each in new], 4)}.",)
-        if new
-        else ()
-    )
-    return replace(recoded(column, codes, replace(model.field, categories=categories)), notes=notes)
+    codes, categories = match_spellings(column.field.categories, wanted.categories)
+    new = [quoted(each) for each in categories[len(wanted.categories) :]]
+    notes = (f"{quoted(column.name)} has {counted(len(new), 'new value')}: {listed(new, 4)}.",) * bool(new)
+    return replace(recoded(column, codes, replace(wanted, categories=categories)), notes=notes)

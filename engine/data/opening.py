@@ -49,7 +49,7 @@ class Data:
     dataset: Dataset
     parts: Parts
     usual_fraction: float
-    edited: bool = False
+    edits: tuple[tuple[int, int, str, str], ...] = ()  # row, column, the text before and after
 
     @classmethod
     def open(cls, source: Source, settings: Settings, usual_fraction: float = 0.0, raw: RawTable | None = None) -> Self:
@@ -62,10 +62,10 @@ class Data:
 
     def under(self, old: Settings, new: Settings) -> Self:
         """This data as new settings have it, redoing only what they change."""
-        if any(old.value(name) != new.value(name) for name in FILE_SETTINGS) and not self.edited:
+        if any(old.value(name) != new.value(name) for name in FILE_SETTINGS) and not self.edits:
             return self.open(self.source, new, self.usual_fraction)
         if old.reading != new.reading:
-            return replace(self.open(self.source, new, self.usual_fraction, self.dataset.raw), edited=self.edited)
+            return replace(self.open(self.source, new, self.usual_fraction, self.dataset.raw), edits=self.edits)
         if (old.dividing, old.seed) != (new.dividing, new.seed):
             return replace(self, parts=_divided(self.dataset, new, self.usual_fraction))
         return self
@@ -76,8 +76,11 @@ class Data:
         return replace(self, dataset=parts.train.dataset, parts=parts)
 
     def with_cell(self, row: int, column: int, text: str, settings: Settings) -> Self:
-        raw = self.dataset.raw.with_cell(row, column, text)
-        return replace(self.open(self.source, settings, self.usual_fraction, raw), edited=True)
+        raw, edit = (
+            self.dataset.raw.with_cell(row, column, text),
+            (row, column, self.dataset.raw.text_at(row, column), text),
+        )
+        return replace(self.open(self.source, settings, self.usual_fraction, raw), edits=(*self.edits, edit))
 
 
 def files_read(data: Data, settings: Settings) -> tuple[str | None, ...]:

@@ -27,6 +27,7 @@ class RawTable:
     notes: tuple[str, ...] = ()
     declared: dict[str, Declared] = field(default_factory=dict)
     has_header: bool = True
+    kept: tuple[bool, ...] = ()  # for each column of the file; one with no name and no cells is dropped
     # Typed columns by their index and options, so that changing one column's reading redoes only that column.
     typed: dict[Any, Any] = field(default_factory=dict)
 
@@ -44,6 +45,10 @@ class RawTable:
 
     def __len__(self) -> int:
         return len(self.cells[0])
+
+    def text_at(self, row: int, column: int) -> str:
+        """Empty past the last row."""
+        return "".join(filter(None, as_text(self.cells[column].slice(row, 1))))
 
     def with_cell(self, row: int, column: int, text: str) -> Self:
         """One past the last row adds a row."""

@@ -75,3 +75,12 @@ SAMPLES = {
 def find_sample(source: str) -> Sample | None:
     """A file of the same name comes first."""
     return None if source not in SAMPLES or Path(source).is_file() else SAMPLES[source]
+
+
+def sample_file_name(path: str) -> str | None:
+    """What finds a file of the samples wherever Hedgerow is installed."""
+    return Path(path).stem if Path(path).parent == _FOLDER else None
+
+
+def sample_file_path(name: str) -> str | None:
+    return next((str(path) for path in _FOLDER.glob("*.csv") if path.stem == name), None)

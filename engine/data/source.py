@@ -5,6 +5,8 @@ import io
 import sys
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,16 +23,12 @@ def source_name(path: str) -> str:
     return "standard input" if path == "-" else Path(path).name or path
 
 
-def read_bytes(path: str) -> bytes:
-    """A local file, taken literally, or standard input for `-`. A gzipped one is unpacked."""
-    name = source_name(path)
+@contextmanager
+def opened_bytes(path: str) -> Iterator[BinaryIO]:
+    """A local file, taken literally, or standard input for `-`."""
     try:
-        if path != "-" and Path(path).is_file():
-            limits.check(Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows.")
-            data = Path(path).read_bytes()
-        else:
-            with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
-                data = _read_up_to(stream, limits.BYTES, name)
+        with sys.stdin.buffer if path == "-" else Path(path).open("rb") as stream:
+            yield stream
     except FileNotFoundError:
         raise HedgerowError(
             f"There is no file {path}. Check the path, or name a sample (see: hedgerow samples)."
@@ -40,6 +38,19 @@ def read_bytes(path: str) -> bytes:
             raise
         raise HedgerowError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
 
+
+def read_bytes(path: str) -> bytes:
+    name = source_name(path)
+    with opened_bytes(path) as stream:
+        if path == "-" or not Path(path).is_file():
+            return unpacked(b"", stream, name)
+        limits.check(Path(path).stat().st_size, limits.BYTES, f"bytes in {name}", "Save a sample of its rows.")
+        return unpacked(stream.read(), stream, name)
+
+
+def unpacked(start: bytes, rest: BinaryIO, name: str) -> bytes:
+    """All of a file's bytes; of a gzipped one, those that it holds."""
+    data = start + _read_up_to(rest, limits.BYTES - len(start), name)
     most = limits.unpacked(len(data))
     try:
         if data.startswith(b"\x1f\x8b"):

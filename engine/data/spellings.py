@@ -2,6 +2,8 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Callable
+from itertools import chain
 
 _EVERYDAY = {"y", "n", "m", "f", "t", "no", "ok"}
 
@@ -47,16 +49,16 @@ def merge_spellings(counts: dict[str, int]) -> tuple[dict[str, str], bool]:
 
 def match_spellings(texts: tuple[str, ...], categories: tuple[str, ...]) -> tuple[list[int], tuple[str, ...]]:
     """Each text's code among known categories, and the categories with any new ones added at the end."""
-    codes: dict[str | float, int | None] = {}
-    for key_of in (_number_key, spelling_key, _spacing_key):
-        level: dict[str | float, int | None] = {}
+    levels: list[tuple[Callable[[str], str | float], dict[str | float, int | None]]] = []
+    for key_of in (_spacing_key, spelling_key, _number_key):
+        codes: dict[str | float, int | None] = {}
         for code, category in enumerate(categories):
-            level[key_of(category)] = None if key_of(category) in level else code
-        codes.update({key: code for key, code in level.items() if code is not None or key not in codes})
+            codes[key_of(category)] = None if key_of(category) in codes else code
+        levels.append((key_of, codes))
     exact = {category: code for code, category in enumerate(categories)}
     matched = []
     for text in texts:
-        tried = (exact.get(text), *(codes.get(key_of(text)) for key_of in (_spacing_key, spelling_key, _number_key)))
+        tried = chain([exact.get(text)], (codes.get(key_of(text)) for key_of, codes in levels))
         found = next((code for code in tried if code is not None), None)
         matched.append(exact.setdefault(text, len(exact)) if found is None else found)
     return matched, tuple(exact)

@@ -61,6 +61,10 @@ class Ensemble:
     def name(self) -> str:
         return NAMES[self.method]
 
+    @property
+    def is_bagged(self) -> bool:
+        return self.method != "adaboost"
+
     def _votes(self, table: Floats) -> Votes:
         votes = Votes(self.schema, len(table))
 

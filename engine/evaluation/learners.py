@@ -41,6 +41,10 @@ class KnnOnColumns:
     knn: Knn
     columns: tuple[int, ...]
 
+    @classmethod
+    def whole(cls, knn: Knn) -> "KnnOnColumns":
+        return cls(knn.schema, knn, tuple(range(len(knn.schema.features))))
+
     def own(self, table: Floats) -> Floats:
         return table if len(self.columns) == table.shape[1] else table[:, self.columns]
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, read_only
 from engine.data.examples import Examples
+from engine.data.schema import Schema
 from engine.neighbours.index import Index, pile_up
 from engine.neighbours.kernels import votes
 from engine.neighbours.kernels.layout import Lists
@@ -28,8 +29,7 @@ class Trial(NamedTuple):
 
 class Knn:
     def __init__(self, train: Examples, settings: KnnSettings, metric: str, scale: str, seed: int = 0) -> None:
-        self.train, self.schema, self.settings = train, train.schema, settings
-        self.all_ties = settings.ties == "all"
+        self.train, self.settings, self.all_ties = train, settings, settings.ties == "all"
         self.k, self.weights = 1, "uniform"
         self.space = Space(train, metric, scale, settings.p)
         self._targets = np.array(train.targets)
@@ -43,6 +43,10 @@ class Knn:
             starts, members = self.piles.starts, self._targets[self.piles.members]
             first, sizes = members[starts[:-1]], np.diff(starts)
             self._pile_targets = first + np.add.reduceat(members - np.repeat(first, sizes), starts[:-1]) / sizes
+
+    @property
+    def schema(self) -> Schema:
+        return self.train.schema
 
     def voting(self, k: int, weights: str) -> Self:
         """The same search with another vote. A k above the number of rows uses them all."""

@@ -18,7 +18,7 @@ from engine.tree.kernels.layout import Node, Scratch
 from engine.tree.model import Nodes, Tree
 from engine.tree.significance import split_p_values
 from engine.tree.split import Split, thresholds_between
-from engine.tree.training import Training
+from engine.tree.training import CRITERIA, Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,6 +221,31 @@ class NodeSearch:
 
     def p_value(self, candidate: Candidate) -> float:
         return float(split_p_values(candidate.stump, self.training.rows_per_weight)[0])
+
+
+def impurity_masses(tree: Tree, criterion: str) -> Floats:
+    """Each node's impurity times its weight, in the tree's unit."""
+    if tree.schema.is_regression:
+        return tree.nodes.totals[:, 2].copy()
+    rules, masses = at.Rules(CRITERIA[criterion], True, False, 2, 1, 0.0, 0, 0), np.empty(len(tree))
+    criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
+    return masses
+
+
+def candidate_in(tree: Tree, node: int, criterion: str) -> Candidate:
+    """A split that was made, measured from the tree's own counts."""
+    nodes, split = np.array([node, *tree.children(node)]), tree.split_at(node)
+    stump = replace(
+        tree,
+        nodes=Nodes.stump(
+            split, tree.nodes.gain[node], 0, tree.nodes.rows[nodes].astype(np.int64), tree.nodes.totals[nodes]
+        ),
+    )
+    impurities = tree.in_target_units(impurity_masses(stump, criterion) / np.maximum(stump.weight, 1e-300))
+    made = Candidate(split, criterion, float(tree.in_target_units(tree.nodes.gain[node])), stump, impurities)
+    # The gain that the tree holds may be by a criterion that has been changed since.
+    is_drop = criterion in ("entropy", "gini", "error", "variance")
+    return replace(made, gain=max(float(impurities[0]) - made.remaining, 0.0)) if is_drop else made
 
 
 def with_split(tree: Tree, node: int, candidate: Candidate) -> Tree:

@@ -10,13 +10,14 @@ import numpy as np
 from engine.arrays import Floats
 from engine.data.schema import Field
 from engine.settings import TreeSettings
+from engine.tree.candidates import impurity_masses
 from engine.tree.growing import Stop
-from engine.tree.kernels import criteria, layout
 from engine.tree.model import Tree
 from engine.tree.split import Split
 from engine.wording import brief, listed, quoted
 
 MOST_LISTED = 8
+EVERY_VALUE = 2**31
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,12 @@ def branch_words(tree: Tree, node: int, most: int = MOST_LISTED) -> str:
     return answer(tree.schema.features[split.column], split, int(tree.links.branch[node]), most)
 
 
+def edge_words(tree: Tree, node: int, most: int = MOST_LISTED) -> str:
+    """The same, where the column's name stands above it."""
+    name = tree.schema.features[tree.nodes.column[tree.links.parent[node]]].name if node else ""
+    return branch_words(tree, node, most).removeprefix(f"{name} = ").removeprefix(f"{name} ")
+
+
 def rule(tree: Tree, node: int, most: int = MOST_LISTED) -> str:
     """Everything on the way to a node, with one condition for each column."""
     conditions: dict[int, Condition] = {}
@@ -156,10 +163,7 @@ def path_of(tree: Tree, row: Floats) -> Path:
 
 def importances(tree: Tree, criterion: str) -> Floats:
     """Each column's share of the drop in impurity: variance, Gini if that grew the tree, and otherwise entropy."""
-    masses = tree.nodes.totals[:, 2].copy() if tree.schema.is_regression else np.empty(len(tree))
-    if not tree.schema.is_regression:
-        rules = layout.Rules(layout.GINI if criterion == "gini" else layout.ENTROPY, True, False, 2, 1, 0.0, 0, 0)
-        criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
+    masses = impurity_masses(tree, "gini" if criterion == "gini" else "entropy")
     drops = np.maximum(masses - np.bincount(tree.links.parent[1:], masses[1:], len(tree)), 0)
     splits = ~tree.is_leaf
     shares = np.bincount(tree.nodes.column[splits], drops[splits], len(tree.schema.features)).astype(np.float64)

@@ -231,6 +231,9 @@ class Tree:
             steps.ravel(), known[: len(known) * known.any()], nodes.threshold, self._group_starts, codes, group_child
         )
 
+    def gap_child(self, node: int) -> int:
+        return int(self.routes.steps[4 * node + routing.GAP])
+
     def route(self, table: Floats) -> Ints:
         """The node where each row ends: a leaf, or a split that has no branch for the row's category."""
         ends = np.zeros(len(table), np.int64)

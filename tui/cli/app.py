@@ -10,7 +10,7 @@ from engine.errors import HedgerowError
 from engine.wording import suggestion
 
 
-def run(source: str | None, textbook: bool, given: dict[str, Any]) -> None:
+def run(source: str | None, data: str | None, textbook: bool, given: dict[str, Any]) -> None:
     if source not in (None, "-", *SAMPLES) and not os.path.lexists(source or ""):
         from tui.cli.main import hedgerow
 
@@ -26,12 +26,12 @@ def run(source: str | None, textbook: bool, given: dict[str, Any]) -> None:
         if source:
             from engine.workspace import Workspace
 
-            Workspace(source, textbook, **given)  # a fault in the file is the more useful thing to report
+            Workspace(source, textbook, data, **given)  # a fault in the file is the more useful thing to report
         raise HedgerowError("The app needs a terminal. In a script, use a command: see hedgerow --help.")
 
     from tui.app import HedgerowApp
 
-    app = HedgerowApp(source, textbook, given, warms_up=True)
+    app = HedgerowApp(source, textbook, given, warms_up=True, data=data)
     if failure := app.run():
         raise HedgerowError(failure)
     sys.exit(app.return_code)

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 
 from engine.data.opening import Data
+from engine.evaluation.learners import KnnOnColumns
 from engine.neighbours.explaining import Verdict, describe_effort, describe_model, distance_terms, explain
 from engine.neighbours.fitting import Curve, error_by_k, fit_knn, scored_rows
 from engine.neighbours.model import Knn
 from engine.neighbours.searching import Effort
 from tui.cli import output
-from tui.cli.session import errors_line, json_value, opened, parse_point
+from tui.cli.session import Output, errors_line, json_value, opened, parse_point
 from tui.text.classes import level_bar
 from tui.text.lines import MUTED, NOTE, STRONG, Line, span, table
 from tui.text.neighbours import distance_lines, neighbour_cells, neighbour_titles, vote_lines
@@ -82,12 +83,23 @@ def _curve_lines(curve: Curve, model: Knn) -> list[Line]:
 
 
 def run(
-    source: str, query: str | None, working: bool, curve: bool, as_json: bool, textbook: bool, given: dict[str, Any]
+    source: str,
+    query: str | None,
+    working: bool,
+    curve: bool,
+    save: str | None,
+    force: bool,
+    as_json: bool,
+    textbook: bool,
+    given: dict[str, Any],
 ) -> None:
     with opened(source, given, textbook) as (data, settings):
+        file = Output.of(save, force, data, settings)
         point = None if query is None else parse_point(query, data)
         fitted = fit_knn(data.parts.train.examples, settings.knn, settings.seed)
         model, verdict = fitted.model, None if point is None else explain(fitted.model, point)
+        if file:
+            file.save(KnnOnColumns.whole(model), data, settings)
         by_k = fitted.curve or (error_by_k(model, settings.seed) if curve else None)
         errors, effort, notes = _scores(model, data, settings.seed)
         effort, notes = verdict.effort if verdict else effort, [*fitted.notes, *notes]

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from engine import __version__
-from engine.errors import OUT_OF_MEMORY, HedgerowError
+from engine.errors import OUT_OF_MEMORY, DataMissing, HedgerowError
 from engine.settings import LEARNERS, Dividing, EnsembleSettings, Folding, KnnSettings, Reading, TreeSettings, names_in
 from engine.wording import visible
 from tui.cli.flags import setting_flags
@@ -34,7 +34,7 @@ class Commands(click.Group):
 def hedgerow() -> None:
     """Decision trees and nearest neighbours in the terminal.
 
-    With no command, this opens the app: `hedgerow`, `hedgerow iris` or `hedgerow my.csv`.
+    With no command, this opens the app: `hedgerow`, `hedgerow iris`, `hedgerow my.csv` or saved work.
     DATA is a file, a sample's name, or - for standard input.
     """
 
@@ -49,7 +49,9 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
             sys.stdout.flush()
 
     textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
-    flags = [click.Option(["--textbook"], is_flag=True, help=textbook), *setting_flags(settings)] if settings else []
+    flags = [click.Option(["--textbook"], is_flag=True, help=textbook)] * ("target" in settings) + setting_flags(
+        settings
+    )
     hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
 
 
@@ -60,6 +62,13 @@ def _flag(name: str, about: str, target: str | None = None) -> click.Option:
 _SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
 _JSON = _flag("--json", "Print JSON.", "as_json")
 _FORCE = _flag("--force", "Replace the file that is written, if it exists.")
+_SAVE = click.Option(["--save"], type=click.Path(), metavar="FILE", help="Save the model, for predict and export.")
+_MODEL = click.Argument(["model"], metavar="MODEL", type=click.Path())
+_OUTPUT = click.Option(["--output", "-o", "path"], type=click.Path(), metavar="FILE", help="[standard output]")
+_MOVED = click.Option(["--data"], type=click.Path(), metavar="FILE", help="Where the saved work's data is now.")
+_WHICH = click.Option(
+    ["--learner"], type=click.Choice(["tree", "knn", "ensemble", "optimal"]), help="Which model of a workspace. [tree]"
+)
 _FIGURE = click.Option(["--figure"], type=click.Path(), metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
 _LEARNER = click.Option(["--learner", "learners"], type=click.Choice(LEARNERS), multiple=True, help="May be repeated.")
 _add(
@@ -67,6 +76,7 @@ _add(
     "Open the app. This is what happens with no command.",
     [*_DATA, *_TREE, *_KNN, *_ENSEMBLE, *names_in(Folding)],
     click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()),
+    _MOVED,
 )
 _add("samples", "List the samples.", [], _JSON)
 _add("inspect", "Say how DATA was read.", _DATA, _SOURCE, _JSON)
@@ -91,6 +101,8 @@ _add(
         help="What to print; may be repeated. [outline]",
     ),
     click.Option(["--query"], metavar="POINT", help="Follow one point down the tree: 'a=1,b=x'."),
+    _SAVE,
+    _FORCE,
     _JSON,
 )
 _add(
@@ -101,6 +113,22 @@ _add(
     click.Option(["--query"], metavar="POINT", help="The point: 'a=1,b=x', or its values in order."),
     _flag("--working", "With --query, each column's share of each distance."),
     _flag("--curve", "The leave-one-out error for each k."),
+    _SAVE,
+    _FORCE,
+    _JSON,
+)
+_add(
+    "ensemble",
+    "Train bagged trees, a random forest or AdaBoost.",
+    [*_DATA, *_ENSEMBLE, *_TREE[: _TREE.index("prune")]],
+    _SOURCE,
+    click.Option(
+        ["--show"], type=click.Choice(["members", "curve", "importance"]), multiple=True, help="May be repeated."
+    ),
+    click.Option(["--query"], metavar="POINT", help="How the members vote on one point: 'a=1,b=x'."),
+    _FIGURE,
+    _SAVE,
+    _FORCE,
     _JSON,
 )
 _add(
@@ -139,6 +167,35 @@ _add(
     _FIGURE,
     _FORCE,
 )
+_add(
+    "predict",
+    "Print the rows of DATA as CSV, each with a saved model's prediction.",
+    ["separator", "header", "skip_lines", "encoding", "sheet", "decimal", "dates", "missing"],
+    _MODEL,
+    _SOURCE,
+    _WHICH,
+    _flag("--probabilities", "Add each class's share."),
+    _flag("--rule", "Add the rule that the tree applied."),
+    _flag("--neighbours", "Add the training rows that voted."),
+    _OUTPUT,
+    _FORCE,
+)
+_add(
+    "export",
+    "Write a saved tree or ensemble in another form.",
+    [],
+    _MODEL,
+    click.Option(
+        ["--format", "name"],
+        metavar="FORMAT",
+        help="rules, text, markdown, sql, python, dot, svg, png or pdf. [by the ending of --output, or rules]",
+    ),
+    _WHICH,
+    click.Option(["--member"], type=int, metavar="N", help="One tree of an ensemble, from 1."),
+    _MOVED,
+    _OUTPUT,
+    _FORCE,
+)
 
 
 def run(arguments: list[str] | None = None) -> int:
@@ -147,6 +204,7 @@ def run(arguments: list[str] | None = None) -> int:
         status = hedgerow.main(arguments, "hedgerow", standalone_mode=False)
     except (HedgerowError, click.ClickException, MemoryError) as error:
         said = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        said += " Say where it is with --data." * isinstance(error, DataMissing)
         said = OUT_OF_MEMORY if isinstance(error, MemoryError) else said
         print(f"hedgerow: {visible(said)}", file=sys.stderr)
         return 2

@@ -4,7 +4,7 @@ import csv
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from engine.data.opening import Data, Source, files_read, settings_for
 from engine.data.schema import Field, Schema, find_name
 from engine.errors import HedgerowError
 from engine.export.figures import Drawing, format_of, render
-from engine.files import check_writable, written
+from engine.files import check_writable, is_saved_file, written
 from engine.runtime.progress import watched_by
 from engine.settings import Settings
 from engine.wording import listed, quoted
@@ -22,20 +22,49 @@ from tui.compiling import spare_commands
 from tui.text.lines import MUTED, STRONG, Line, joined, span
 from tui.text.outline import error_words
 
+if TYPE_CHECKING:
+    from engine.evaluation.learners import Model
+    from engine.saving.documents import Saved
+
+
+@contextmanager
+def working() -> Iterator[None]:
+    output.choose_look()
+    spare_commands(output.note)
+    with watched_by(output.progress):
+        yield
+
 
 @contextmanager
 def opened(
     source: str, given: Mapping[str, Any], textbook: bool, learns: bool = True
 ) -> Iterator[tuple[Data, Settings]]:
-    output.choose_look()
-    spare_commands(output.note)
     settings = settings_for(source, given, textbook)
-    with watched_by(output.progress):
+    if is_saved_file(source):
+        raise HedgerowError(f"{source} is saved work, not a table. Open it in the app, or use predict or export.")
+    with working():
         data = Data.open(Source.named(source), settings)
         if learns:
             data.dataset.require_features()
             output.note(*data.parts.notes)
         yield data, settings
+
+
+def saved_model(saved: "Saved", learner: str | None) -> "Model":
+    """A workspace holds no rows, so its k-NN model is made from its data."""
+    models, is_workspace = saved.models, saved.document.work is not None
+    if learner == "knn" and is_workspace:
+        from engine.judging import model_of
+        from engine.saving.resuming import resume
+
+        resumed = resume(saved)
+        output.note(*resumed.notices)
+        return model_of(resumed.state, "knn")
+    if learner is not None and learner not in models:
+        raise HedgerowError(f"{saved.path} holds no {learner} model. Choose {listed([*models], last='or')}.")
+    if learner is None and len(models) > 1:
+        output.note(f"This uses the workspace's tree. It also holds {listed([*models][1:])}; see --learner.")
+    return models[learner or next(iter(models))]
 
 
 @dataclass(frozen=True)
@@ -54,6 +83,10 @@ class Output:
         return None if path is None else cls(path, replace, files_read(data, settings))
 
     @classmethod
+    def of_saved(cls, path: str, replace: bool, saved: "Saved") -> "Output":
+        return cls(path, replace, (saved.path, *(each.path for each in saved.document.files.values())))
+
+    @classmethod
     def figure(cls, path: str | None, replace: bool, data: Data, settings: Settings) -> "Output | None":
         if path is not None:
             format_of(path)
@@ -63,6 +96,15 @@ class Output:
         with written(self.path, self.replace, self.inputs) as stream:
             stream.write(content)
         output.note(f"Wrote {self.path}.")
+
+    def save(self, model: "Model", data: Data, settings: Settings) -> None:
+        from engine.saving.documents import write_document
+        from engine.saving.work import trained_document
+
+        write_document(
+            document := trained_document(model, data, settings, self.path), self.path, self.replace, self.inputs
+        )
+        output.note(f"Wrote {self.path}: {document.about}")
 
     def draw(self, drawing: Drawing) -> None:
         self.write(render(drawing, format_of(self.path)))

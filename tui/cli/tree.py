@@ -12,7 +12,7 @@ from engine.tree.leaves import leaves_of
 from engine.tree.model import Tree
 from engine.wording import counted
 from tui.cli import output
-from tui.cli.session import errors_line, json_value, opened, parse_point
+from tui.cli.session import Output, errors_line, json_value, opened, parse_point
 from tui.text.diagram import Diagram
 from tui.text.lines import STRONG, Line, span, table
 from tui.text.outline import TreeText
@@ -94,14 +94,24 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
 
 
 def run(
-    source: str, show: tuple[str, ...], query: str | None, as_json: bool, textbook: bool, given: dict[str, Any]
+    source: str,
+    show: tuple[str, ...],
+    query: str | None,
+    save: str | None,
+    force: bool,
+    as_json: bool,
+    textbook: bool,
+    given: dict[str, Any],
 ) -> None:
     with opened(source, given, textbook) as (data, settings):
+        file = Output.of(save, force, data, settings)
         parts, point = data.parts, None if query is None else parse_point(query, data)
         fitted = fit_tree(
             parts.train.examples, settings.tree, settings.seed, parts.validation.examples, len(data.dataset)
         )
         tree = fitted.tree
+        if file:
+            file.save(tree, data, settings)
         errors = {name: part.examples.error(tree.predict(part.examples.table)) for name, part in parts.named().items()}
         if as_json:
             output.print_json(_as_json(fitted, errors) | ({} if point is None else _query_json(tree, point)))

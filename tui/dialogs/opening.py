@@ -7,10 +7,11 @@ from typing import NamedTuple
 from textual.geometry import Region
 
 from engine.data.samples import SAMPLES
+from tui.autosave import recent_work
 from tui.dialogs.dialog import Dialog, Prompt
 from tui.editing import Editor
 from tui.panes.pane import Places, stacked
-from tui.text.lines import KEY, MUTED, PLAIN, Line, span, table
+from tui.text.lines import KEY, MUTED, NOTE, PLAIN, Line, span, table
 from tui.widgets.listing import Listing
 
 _TABLES = (
@@ -34,8 +35,9 @@ _TYPE = "Type or paste a table…"
 
 class Entry(NamedTuple):
     name: str
-    kind: str  # folder, file, sample or typed
+    kind: str  # folder, file, sample, recent or typed
     about: str = ""
+    path: str = ""  # of recent work
 
 
 def _size(size: float) -> str:
@@ -67,9 +69,19 @@ def _entries(folder: str, wanted: str) -> list[Entry]:
     entries += [Entry(os.pardir + os.sep, "folder")] * (wanted in ("", ".", ".."))
     if not folder:
         entries += [Entry(each.name, "sample", each.teaches) for each in SAMPLES.values() if wanted in each.name]
+        entries += [
+            Entry(each.about, "recent", each.age, str(each.path))
+            for each in recent_work()
+            if wanted in f"recent {each.about}".casefold()
+        ]
         entries += [Entry(_TYPE, "typed")] * (wanted in _TYPE.casefold())
     return sorted(
-        entries, key=lambda each: (each.name.casefold() != wanted, not each.name.casefold().startswith(wanted))
+        entries,
+        key=lambda each: (
+            each.name.casefold() != wanted,
+            each.kind == "recent",
+            not each.name.casefold().startswith(wanted),
+        ),
     )
 
 
@@ -99,11 +111,11 @@ class OpenDialog(Dialog):
         entries = self.entries = _entries(self._folder, wanted)
 
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
-            styles = {"file": PLAIN, "sample": PLAIN, "folder": KEY, "typed": KEY}
+            styles = {"file": PLAIN, "sample": PLAIN, "recent": NOTE, "folder": KEY, "typed": KEY}
             cells = [
                 [
                     span(each.name, styles[each.kind]),
-                    span("sample" * (each.kind == "sample"), MUTED),
+                    span(each.kind * (each.kind in ("sample", "recent")), MUTED),
                     span(each.about, MUTED),
                 ]
                 for each in entries[rows.start : rows.stop]
@@ -114,7 +126,7 @@ class OpenDialog(Dialog):
         self.list.fill(len(entries), paint, 0, "Nothing here matches.")
 
     def _complete(self) -> None:
-        if self.entries and self.entries[self.list.cursor].kind != "typed":
+        if self.entries and self.entries[self.list.cursor].kind not in ("typed", "recent"):
             self._type(self._folder + self.entries[self.list.cursor].name)
 
     def _choose(self, text: str) -> None:
@@ -128,5 +140,5 @@ class OpenDialog(Dialog):
 
             self.app.push_screen(TypeDialog())
         elif entry.name:
-            path = os.path.expanduser(self._folder * (entry.kind == "file") + entry.name)  # noqa: PTH111
+            path = entry.path or os.path.expanduser(self._folder * (entry.kind == "file") + entry.name)  # noqa: PTH111
             self.hedgerow.open(f".{os.sep}-" if path == "-" else path)

@@ -12,13 +12,13 @@ from engine.errors import HedgerowError
 from engine.tree.candidates import Candidate, Cuts, NodeSearch
 from engine.tree.split import Split
 from engine.tree.working import TERMS
-from engine.wording import brief, counted
+from engine.wording import amount, brief, counted
 from tui.dialogs.dialog import Dialog
 from tui.editing import Editor
 from tui.keys import key
 from tui.panes.pane import Places, beside, stacked
 from tui.text.candidates import candidate_words, cut_cells, cut_titles, working_lines
-from tui.text.classes import amount, class_bar, class_counts
+from tui.text.classes import class_bar, class_counts
 from tui.text.lines import MUTED, NOTE, Line, span, table
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing, Panel

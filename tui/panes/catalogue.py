@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tui.panes.data import DataPane
+from tui.panes.ensemble import EnsemblePane
 from tui.panes.evaluate.pane import EvaluatePane
 from tui.panes.grow import GrowPane
 from tui.panes.map import MapPane
@@ -10,4 +11,4 @@ from tui.panes.neighbours import NeighboursPane
 from tui.panes.pane import Pane
 from tui.panes.prune import PrunePane
 
-PANES: list[Callable[[], Pane]] = [DataPane, GrowPane, PrunePane, NeighboursPane, MapPane, EvaluatePane]
+PANES: list[Callable[[], Pane]] = [DataPane, GrowPane, PrunePane, NeighboursPane, MapPane, EvaluatePane, EnsemblePane]

@@ -24,8 +24,8 @@ _GRID_ONLY = {"edit", "add_row"}
 class DataPane(Pane):
     TITLE, SETTINGS = "Data", "target"
     BINDINGS = [
-        key("enter,t", "take", "Make this column the target; in the rows, Enter edits the cell", "target"),
-        key("e", "edit", "Edit this cell; the file is not changed", "edit"),
+        key("enter", "edit", "Edit this cell; the file is not changed", "edit"),
+        key("enter,t", "take", "Make this column the target", "target"),
         key("x", "leave_out", "Leave this column out, or bring it back", "leave out"),
         key("n", "switch", "Read this column as numbers, or as categories", "type"),
         key("d", "divide", "Change the division into training, validation and test rows", "divide"),
@@ -128,9 +128,7 @@ class DataPane(Pane):
 
     def action_take(self) -> None:
         column = self._column
-        self.action_edit() if self.current is self.grid else self.hedgerow.do(
-            lambda workspace: workspace.set_target(column)
-        )
+        self.hedgerow.do(lambda workspace: workspace.set_target(column))
 
     def action_leave_out(self) -> None:
         column = self._column

@@ -12,12 +12,13 @@ from engine.errors import HedgerowError
 from engine.evaluation.axes import Axis
 from engine.evaluation.regions import View, telling_columns
 from engine.export.figures import Drawing, map_drawing
+from engine.history import Change
 from engine.judging import learners_in
 from engine.mapping import MapChoice, scene_of
 from engine.neighbours.explaining import Verdict, explain
 from engine.state import State
 from engine.wording import counted
-from engine.workspace import Change, Workspace
+from engine.workspace import Workspace
 from tui.keys import key
 from tui.panes.pane import Pane, Places, beside, stacked
 from tui.panes.tree_pane import errors_line

@@ -26,7 +26,7 @@ from tui.widgets.point import PointForm
 
 
 class NeighboursPane(Pane):
-    TITLE, SETTINGS = "Neighbours", "k"
+    TITLE, SETTINGS, COMMAND = "Neighbours", "k", "knn"
     BINDINGS = [
         key("enter", "take", "Edit this field; among the neighbours, make that row the point", "edit"),
         key("plus,equals_sign", "k(1)", "One more neighbour", "k"),

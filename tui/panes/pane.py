@@ -13,7 +13,8 @@ from tui.widgets.box import Box, InApp
 
 if TYPE_CHECKING:
     from engine.export.figures import Drawing
-    from engine.workspace import Change, Workspace
+    from engine.history import Change
+    from engine.workspace import Workspace
 
 Places = dict[Box, Region]
 _WIDE = 104
@@ -104,6 +105,7 @@ class Boxes(InApp, Widget):
 class Pane(Boxes):
     TITLE: ClassVar[str] = ""
     SETTINGS: ClassVar[str] = ""  # the first setting that `s` shows
+    COMMAND: ClassVar[str] = "tree"  # the one that does what this pane does
     _player: Timer | None = None
 
     def show(self) -> None:

@@ -5,11 +5,12 @@ from textual.geometry import Region
 
 from engine import palette
 from engine.charts import Chart, Mark, Series, error_name, show_count, show_error
+from engine.history import Change
 from engine.state import State
 from engine.tree.fitting import Plan
 from engine.tree.previews import Preview, Removals, preview, removals
 from engine.wording import counted
-from engine.workspace import USUAL_FRACTION, Change, Workspace
+from engine.workspace import USUAL_FRACTION, Workspace
 from tui.keys import key
 from tui.panes.pane import Places, beside, stacked
 from tui.panes.tree_pane import TreePane

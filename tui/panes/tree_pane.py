@@ -7,12 +7,13 @@ import numpy as np
 from engine import palette
 from engine.charts import Chart, Mark, Series, error_name, show_count, show_error
 from engine.errors import HedgerowError
+from engine.history import Change
 from engine.state import State
 from engine.tree.explaining import rule
 from engine.tree.growing import Stop
 from engine.tree.model import Tree
 from engine.wording import counted
-from engine.workspace import Change, Workspace
+from engine.workspace import Workspace
 from tui.dialogs.rows import RowsDialog
 from tui.keys import key
 from tui.panes.pane import Pane

@@ -8,8 +8,8 @@ from engine.tree.candidates import Candidate, Cuts, NodeSearch
 from engine.tree.explaining import question
 from engine.tree.split import Split
 from engine.tree.working import TERMS, working
-from engine.wording import brief, fixed
-from tui.text.classes import amount, level_bar
+from engine.wording import amount, brief, fixed
+from tui.text.classes import level_bar
 from tui.text.lines import KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, joined, span, table, width_of, wrapped
 from tui.text.outline import TreeText
 

@@ -62,7 +62,7 @@ def draw(chart: Chart, width: int, height: int) -> list[Line]:
     if not series or height < 3 or width < 16:
         return []
     left, right = min(float(each.x.min()) for each in series), max(float(each.x.max()) for each in series)
-    right = max(right, left + 3) if chart.counts else right
+    right = max(right, left + 1) if chart.counts else right
     low = 0.0 if chart.from_zero else min(float(each.y.min()) for each in series)
     high, rows = max(float(each.y.max()) for each in series), height - 1
     step = round_step(high - low or abs(high) or 1.0, max(rows // 2 if rows < 12 else rows // 3, 2))

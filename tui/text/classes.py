@@ -9,7 +9,7 @@ from rich.segment import Segment
 from rich.style import Style
 
 from engine.palette import RAMP_STEPS, class_colour, glyph, ramp_colour
-from engine.wording import brief
+from engine.wording import amount, brief
 from tui.text.lines import ACCENT, FAINT, MUTED, Line, joined, span
 
 if TYPE_CHECKING:
@@ -86,10 +86,6 @@ def class_counts(target: "Field", counts: Sequence[float], named: bool = True, m
 def legend(target: "Field", most: int = 6) -> Line:
     labels = [label_line(target, label) for label in range(min(len(target.categories), most))]
     return joined([*labels, span("…", MUTED) if len(target.categories) > most else []])
-
-
-def amount(weight: float) -> str:
-    return f"{weight:,.0f}" if weight == round(weight) and weight < 1e12 else brief(weight, 3)
 
 
 def level_bar(fraction: float, width: int, style: Style = ACCENT) -> Line:

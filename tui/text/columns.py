@@ -72,5 +72,5 @@ def report_lines(data: Data, width: int) -> list[Line]:
     for name, value in facts.items():
         for place, line in enumerate(wrapped(value, width - 11)):
             lines.append(fit(span("" if place else name, MUTED), 11) + line)
-    notes = [*data.parts.notes, *["Cells were edited here; the file is unchanged."] * data.edited]
+    notes = [*data.parts.notes, *["Cells were edited here; the file is unchanged."] * bool(data.edits)]
     return lines + [[]] * bool(notes) + [line for note in notes for line in wrapped(f"• {note}", width, NOTE, "  ")]

@@ -2,7 +2,7 @@
 
 from rich.style import Style
 
-from engine.tree.explaining import branch_words
+from engine.tree.explaining import edge_words
 from engine.tree.model import Tree
 from tui.text.lines import FAINT, MUTED, Line, fit, restyled, span, width_of, wrapped
 from tui.text.outline import TreeText
@@ -34,10 +34,7 @@ class Diagram:
     def _card(self, node: int, selected: Style | None) -> list[Line]:
         """The answer that leads here, the classes, and the next column or the prediction."""
         tree, room = self.tree, self.slot - 1
-        answer = branch_words(tree, node, 3)
-        if node:
-            name = tree.schema.features[tree.nodes.column[tree.links.parent[node]]].name
-            answer = answer.removeprefix(f"{name} = ").removeprefix(f"{name} ")
+        answer = edge_words(tree, node, 3)
         column = [] if tree.is_leaf[node] else span(f"{tree.schema.features[tree.nodes.column[node]].name}?")
         bar = self.text.prediction(node) if tree.schema.is_regression and column else self.text.bar(node, min(room, 10))
         card = [span(answer, MUTED), bar, self.text.counts(node, named=False), column or self.text.prediction(node)]

@@ -3,8 +3,8 @@
 from engine.state import State
 from engine.tree.explaining import question, rule
 from engine.tree.previews import Preview, Removals
-from engine.wording import brief, counted
-from tui.text.classes import amount, label_line
+from engine.wording import amount, brief, counted
+from tui.text.classes import label_line
 from tui.text.lines import BAD, GOOD, KEY, MUTED, NOTE, PLAIN, STRONG, Line, span, table, wrapped
 from tui.text.outline import TreeText, error_words
 

@@ -15,6 +15,7 @@ from tui.widgets.box import Drawn
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _CURRENT_TAB = KEY + Style(reverse=True)
+_SHORT = {"Neighbours": "k-NN", "Evaluate": "Eval", "Ensemble": "Ens"}
 
 
 class TopBar(Drawn):
@@ -22,11 +23,16 @@ class TopBar(Drawn):
 
     def _tabs(self, width: int) -> list[Line]:
         main = self.hedgerow.main
-        all_named = sum(len(pane.TITLE) + 4 for pane in main.panes) + 38 <= width
+        all_named = sum(len(pane.TITLE) + 4 for pane in main.panes) + 30 <= width
         return [
-            span(f" {number} {pane.TITLE} ", _CURRENT_TAB)
+            span(" " * (not all_named and number > 1))
+            + span(
+                f" {number} {pane.TITLE} " if all_named else f"{number} {_SHORT.get(pane.TITLE, pane.TITLE)}",
+                _CURRENT_TAB,
+            )
             if pane is main.pane
-            else span(f" {number}", KEY) + span(f" {pane.TITLE if all_named else pane.TITLE[:5]} ", MUTED)
+            else span(f" {number}", KEY)
+            + span(f" {pane.TITLE} " if all_named else f" {_SHORT.get(pane.TITLE, pane.TITLE)}", MUTED)
             for number, pane in enumerate(main.panes, 1)
         ]
 

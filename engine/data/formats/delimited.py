@@ -83,7 +83,7 @@ def _only_decimal_commas(head: str) -> bool:
     return "," not in re.sub(r"(?<!\S)-?\d+,\d+(?!\S)", "", head)
 
 
-def _separator_from(option: str) -> str:
+def separator_from(option: str) -> str:
     separator = _SEPARATORS.get(option.lower().rstrip("s"), "\t" if option == r"\t" else option)
     if len(separator.encode()) != 1 or separator in '"\n\r':
         raise HedgerowError(f"The separator must be one plain character, tab or space, not {option!r}.")
@@ -100,13 +100,13 @@ def _unwrapped(data: bytes) -> tuple[bytes, str | None]:
     return data, None
 
 
-def read_delimited(data: bytes, name: str, options: Reading) -> RawTable:
+def read_delimited(data: bytes, name: str, options: Reading, as_text: bool = False) -> RawTable:
     data, named = _unwrapped(data)
     try:
         cut = len(data) if len(data) <= _HEAD_BYTES else data.find(b"\n", _HEAD_BYTES) + 1 or len(data)
         limits.check(cut, 16 * limits.CELL_LENGTH, "bytes in one line", "Check that this is a table.")
         head = data[:cut].decode()
-        separator = _separator_from(options.separator) if options.separator else named or _guess_separator(head)
+        separator = separator_from(options.separator) if options.separator else named or _guess_separator(head)
         records = list(islice(_records(head, separator), HEAD_ROWS + (options.skip_lines or 0)))
         grid = [row for _, row in records]
         check_size(0, max(map(len, grid), default=0))
@@ -116,7 +116,9 @@ def read_delimited(data: bytes, name: str, options: Reading) -> RawTable:
         if width > _NARROW or len(data) < limits.IMPLIED_CELLS:
             check_size(data.count(b"\n"), width, len(data))
         report("Reading", 0.3)
-        cells = _parse_regular(data, separator, skipped, width, grid[layout.first_row :], options)
+        cells = _parse_regular(
+            data, separator, skipped, width, grid[layout.first_row :], as_text or options.decimal == "comma"
+        )
         if cells is None:
             cells = _parse_by_row(data.decode(), separator, skipped, width)
         if cells[-1].null_count():
@@ -144,7 +146,7 @@ def _with_width(layout: Layout, body: Grid) -> tuple[Layout, int]:
 
 
 def _parse_regular(
-    data: bytes, separator: str, skipped: int, width: int, body: Grid, options: Reading
+    data: bytes, separator: str, skipped: int, width: int, body: Grid, as_text: bool
 ) -> list[pl.Series] | None:
     """With Polars, if quotes stand only around whole cells and no row is too long. Otherwise None."""
     if separator == SPACES:
@@ -159,7 +161,7 @@ def _parse_regular(
             return None
     full = [row for row in body if len(row) == width]
     plain = [all(_PLAIN_NUMBER.fullmatch(row[column]) for row in full) for column in range(width)]
-    if len(data) < _HEAD_BYTES or options.decimal == "comma" or any(map(_DECIMAL_COMMA.fullmatch, chain(*full[:50]))):
+    if len(data) < _HEAD_BYTES or as_text or any(map(_DECIMAL_COMMA.fullmatch, chain(*full[:50]))):
         plain = [False] * width
     for as_numbers in (plain, [False] * width) if any(plain) else (plain,):
         schema = {str(column): pl.Float64 if number else pl.String for column, number in enumerate(as_numbers)}

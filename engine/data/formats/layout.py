@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from itertools import compress
 from typing import NamedTuple
 
 import polars as pl
@@ -128,8 +129,8 @@ def finish_table(
 ) -> RawTable:
     """Drop what is not data, and name the columns."""
     given = [*(layout.names or []), *[""] * len(cells)][: len(cells)]
-    kept = [index for index, series in enumerate(cells) if given[index].strip() or not _all_blank(series)]
-    given, cells = [given[index] for index in kept], [cells[index] for index in kept]
+    in_file = tuple(bool(title.strip()) or not _all_blank(series) for title, series in zip(given, cells, strict=True))
+    given, cells = [*compress(given, in_file)], [*compress(cells, in_file)]
     names, notes = unique_names(given)
     notes = [*layout.notes, *notes]
 
@@ -143,7 +144,7 @@ def finish_table(
             notes.append(f"Skipped {what}: {shown}. To keep it as data, use --skip-rows none.")
         cells = _without(cells, list(others))
     guesses["header"] = "yes" if layout.names else "no"
-    return RawTable(name, names, tuple(cells), guesses, tuple(notes), has_header=bool(layout.names))
+    return RawTable(name, names, tuple(cells), guesses, tuple(notes), has_header=bool(layout.names), kept=in_file)
 
 
 def _all_blank(series: pl.Series) -> bool:

@@ -9,10 +9,11 @@ from engine.evaluation.comparing import Outcome, diagnose
 from engine.evaluation.learners import learner_name
 from engine.evaluation.scores import Predictions
 from engine.evaluation.trials import Trials
+from engine.history import Change
 from engine.judging import Tested, learners_in, outcome_of, trials_of
 from engine.state import State
 from engine.wording import counted
-from engine.workspace import Change, Workspace
+from engine.workspace import Workspace
 from tui.keys import key
 from tui.panes.evaluate.curves import CurvesView, GridView
 from tui.panes.evaluate.pairs import PairsView
@@ -26,7 +27,7 @@ from tui.widgets.listing import Listing
 
 
 class EvaluatePane(Pane):
-    TITLE, SETTINGS = "Evaluate", "folding"
+    TITLE, SETTINGS, COMMAND = "Evaluate", "folding", "evaluate"
     BINDINGS = [
         key("v", "view", "Next view: scores, curves, grid, paired tests", "view"),
         key("enter", "take", "Open the rows of this cell; on a curve or grid, adopt the setting", "take"),

@@ -1,0 +1,126 @@
+"""A file's rows, as they came, with a model's predictions beside them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Floats
+from engine.data.batches import read_batches
+from engine.data.matching import BY_PLACE, places_in, typed_like, with_best_header
+from engine.data.raw import RawTable
+from engine.data.schema import Field
+from engine.data.template import Template
+from engine.ensemble.model import Ensemble
+from engine.errors import HedgerowError
+from engine.evaluation.learners import KnnOnColumns, Model
+from engine.export.spreadsheets import as_csv
+from engine.neighbours.explaining import explain
+from engine.runtime.progress import report
+from engine.settings import Reading
+from engine.tree.explaining import EVERY_VALUE, rule
+from engine.tree.model import Tree
+from engine.wording import brief, listed, quoted
+
+_MOST_NOTES = 40
+
+
+@dataclass(frozen=True)
+class Extras:
+    probabilities: bool = False
+    reasons: bool = False  # a tree's rule, or k-NN's neighbours
+
+
+def columns_used(model: Model) -> list[int]:
+    if isinstance(model, KnnOnColumns):
+        return list(model.columns)
+    trees = model.trees if isinstance(model, Ensemble) else [model] if isinstance(model, Tree) else []
+    return sorted({column for tree in trees for column in np.unique(tree.nodes.column[~tree.is_leaf]).tolist()})
+
+
+def _as_series(target: Field, values: Floats) -> pl.Series:
+    return pl.Series(target.categories).gather(values.astype(np.int64)) if target.is_coded else pl.Series(values)
+
+
+def _rules(tree: Tree, table: Floats) -> pl.Series:
+    ends, place = np.unique(tree.route(table), return_inverse=True)
+    unseen = [
+        f", then an unseen {tree.schema.features[column].name}" * (column >= 0)
+        for column in tree.nodes.column[ends].tolist()
+    ]
+    return pl.Series(
+        [rule(tree, end, EVERY_VALUE) + note for end, note in zip(ends.tolist(), unseen, strict=True)]
+    ).gather(place)
+
+
+def _neighbours(model: KnnOnColumns, table: Floats) -> pl.Series:
+    """Every row that votes: its number in the training file, its target and its distance."""
+    knn, table = model.knn, model.own(table)
+    distances, rows = knn.nearest(table, min(knn.k + 1, len(knn.train)))
+    lists = [[*zip(*each, strict=True)][: knn.k] for each in zip(rows.tolist(), distances.tolist(), strict=True)]
+    if knn.all_ties and knn.k < len(knn.train):
+        for query in np.flatnonzero(distances[:, -1] <= distances[:, -2] * (1 + 1e-9)).tolist():
+            lists[query] = [(each.row, each.distance) for each in explain(knn, table[query]).neighbours]
+
+    @cache
+    def named(row: int) -> str:
+        return f"row {knn.train.position(row) + 1} ({knn.schema.target.show(knn.train.targets[row])})"
+
+    return pl.Series(["; ".join(f"{named(row)} at {brief(distance, 6)}" for row, distance in each) for each in lists])
+
+
+def _answers(model: Model, table: Floats, extras: Extras) -> dict[str, pl.Series]:
+    answers = {"prediction": _as_series(model.schema.target, model.predict(table))}
+    if extras.probabilities:
+        shares = zip(model.schema.classes, model.shares(table).T, strict=True)
+        answers |= {f"p({name})": pl.Series(np.ascontiguousarray(share)) for name, share in shares}
+    if extras.reasons and isinstance(model, Tree):
+        answers["rule"] = _rules(model, table)
+    elif extras.reasons and isinstance(model, KnnOnColumns):
+        answers["neighbours"] = _neighbours(model, table)
+    return answers
+
+
+def _features(raw: RawTable, model: Model, template: Template, used: list[int]) -> tuple[Floats, list[str]]:
+    features = model.schema.features
+    places, fields = places_in(raw, template, model.schema.target.name), [features[column] for column in used]
+    if lacking := [quoted(each.name) for each in fields if each.name not in places]:
+        has = (
+            f"It has {listed(list(raw.names))}"
+            if raw.has_header
+            else "It has no header, and not the training file's width"
+        )
+        raise HedgerowError(f"{raw.name} has no column {listed(lacking, last='or')}, which the model needs. {has}.")
+    columns = typed_like(raw, places, fields, template) if fields else []
+    table = np.zeros((len(raw), len(features)), order="F")
+    for place, column in zip(used, columns, strict=True):
+        table[:, place] = column.values
+    notes = [f"In {raw.name}: {note}" for note in (*raw.notes, *(note for each in columns for note in each.notes))]
+    if unused := [quoted(each.name) for each in features if each.name not in places]:
+        notes.append(f"There is no column {listed(unused, last='or')}, but no split needs it.")
+    return table, notes + [BY_PLACE] * (template.has_header and not raw.has_header)
+
+
+def predicted_csv(
+    model: Model, template: Template, path: str, options: Reading, extras: Extras, note: Callable[[str], None]
+) -> Iterator[bytes]:
+    """One row out for each row in, in order, a batch at a time."""
+    if extras.probabilities and model.schema.is_regression:
+        raise HedgerowError("The model predicts a number, so there are no probabilities. Leave that option out.")
+    used, said, rows = columns_used(model), set[str](), 0
+    choose = partial(with_best_header, first=template, schema=model.schema)
+    for raw in read_batches(path, options, choose):
+        table, notes = _features(raw, model, template, used)
+        answers, names = _answers(model, table, extras), list(raw.names)
+        for place, name in enumerate(names):
+            if name in answers:
+                names[place] = f"{name} (input)"
+                notes.append(f"The file's own column {quoted(name)} is written as {quoted(names[place])}.")
+        for each in (each for each in notes if each not in said and len(said) < _MOST_NOTES):
+            said.add(each)
+            note(each)
+        yield as_csv([*names, *answers], [*raw.cells, *answers.values()], header=not rows)
+        rows += len(raw)
+        report(f"Predicted {rows:,} rows", float("nan"))

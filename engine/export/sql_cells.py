@@ -1,0 +1,117 @@
+"""SQL's literals, and the expressions that read a column's cells, typed or as text, as Hedgerow read them."""
+
+import re
+from collections import defaultdict
+from datetime import timedelta
+
+from engine.data.notation import GAPS, LIKELY_GAPS
+from engine.data.schema import EPOCH, Field
+from engine.data.template import Habits, Template
+
+_NUMBER_CHARACTERS = "0123456789+-.eE"
+_ISO_SHAPE = re.compile(r"0000-00-00([ a]00:00(:00(\.0+)?)?a?)?")
+_NUMERIC_SHAPE = re.compile(r"(0+)[-/. ](00?)[-/. ](0+)(?: +(00?):(00)(?::(00))?)?")
+
+
+def name(identifier: str) -> str:
+    return '"' + identifier.replace('"', '""') + '"'
+
+
+def text(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
+
+
+def double(value: float) -> str:
+    """With an exponent, which makes a float of it where 3.9 would be a decimal."""
+    written = repr(float(value))
+    return written if "e" in written else f"{written}e0"
+
+
+def date(seconds: float) -> str:
+    """In full, so that a shorter spelling of the same moment does not sort after it."""
+    return text((EPOCH + timedelta(seconds=seconds)).isoformat(" ", "microseconds"))
+
+
+def _among(values: list[str]) -> str:
+    return f"({', '.join(map(text, values))})"
+
+
+def _number(cell: str, written: str, habits: Habits, template: Template) -> list[str]:
+    cases, plain = [], written
+    for old, new in habits.replacements:
+        plain = f"REPLACE({plain}, {text(old)}, {text(new)})"
+    if gaps := [
+        each
+        for each in habits.gaps
+        if each.strip("+-.eE") and (habits.replacements or not each.strip(_NUMBER_CHARACTERS))
+    ]:
+        cases.append(f"WHEN {written} IN {_among(gaps)} THEN NULL")
+    cases.append(f"WHEN TRIM({plain}, '{_NUMBER_CHARACTERS}') <> '' OR TRIM({plain}, '+-.eE') = '' THEN NULL")
+    if habits.replacements:
+        cases.append(f"WHEN LOWER(TYPEOF({cell})) IN ('text', 'varchar') THEN CAST({plain} AS DOUBLE PRECISION)")
+    lines = ["CASE", *(f"  {case}" for case in cases), f"  ELSE CAST({cell} AS DOUBLE PRECISION)", "END"]
+    for number in template.missing_numbers:
+        lines[0], lines[-1] = f"NULLIF({lines[0]}", f"{lines[-1]}, {double(number)})"
+    return lines
+
+
+def _category(written: str, field: Field, habits: Habits, template: Template) -> list[str]:
+    """By its lower case, unless that is another category's too. Databases differ on the case of other alphabets."""
+    meanings: dict[str, set[str]] = defaultdict(set)
+    for spelling, category in [*zip(field.categories, field.categories, strict=True), *habits.spellings.items()]:
+        typed = [f"{spelling}.0"] * bool(re.fullmatch(r"-?[0-9]+", spelling))
+        typed += {"yes": ["true"], "no": ["false"]}.get(spelling.lower(), []) * (len(field.categories) <= 2)
+        for key in (spelling.lower(), spelling.encode().lower().decode(), *typed):
+            meanings[key].add(category)
+    gaps = [*GAPS, *LIKELY_GAPS]
+    kept = [each for each in field.categories if each.lower() in gaps]
+    given = [each for each in dict.fromkeys((*template.missing, *habits.gaps)) if each.lower() not in gaps]
+    lines = ["CASE", *[f"  WHEN {written} IN {_among(kept)} THEN {written}"] * bool(kept)]
+    lines.append(f"  WHEN LOWER({written}) IN {_among(gaps)} THEN NULL")
+    lines += [f"  WHEN {written} IN {_among(given)} THEN NULL"] * bool(given)
+    merged = [(spelling, each) for spelling, each in habits.spellings.items() if len(meanings[spelling.lower()]) > 1]
+    lines += [f"  WHEN {written} = {text(spelling)} THEN {text(category)}" for spelling, category in merged]
+    clear = [f"    WHEN {text(key)} THEN {text(min(each))}" for key, each in meanings.items() if len(each) == 1]
+    if not clear:
+        return [*lines, f"  ELSE {written}", "END"]
+    return [*lines, f"  ELSE CASE LOWER({written})", *clear, f"    ELSE {written}", "  END", "END"]
+
+
+def _date(written: str, habits: Habits, template: Template) -> list[str]:
+    """As text that sorts by time."""
+    lines = ["CASE", f"  WHEN {written} LIKE '____-__-__%' THEN RTRIM(REPLACE({written}, 'T', ' '), 'Z')"]
+    for shape in habits.shapes:
+        if _ISO_SHAPE.fullmatch(shape) or not (found := _NUMERIC_SHAPE.fullmatch(shape)):
+            continue
+        spans = [found.span(group) for group in range(1, 7) if found[group]]
+        parts = [
+            f"{text('0') + ' || ' if end - start == 1 else ''}SUBSTR({written}, {start + 1}, {end - start})"
+            for start, end in spans
+        ]
+        if len(found[1]) != 4:
+            day, month = parts[:2] if (template.dates or habits.dates) != "month-first" else parts[1::-1]
+            century = f"CASE WHEN {parts[2]} < '70' THEN '20' ELSE '19' END || " * (len(found[3]) == 2)
+            parts[:3] = century + parts[2], month, day
+        moment = parts[0] + "".join(f" || '{mark}' || {part}" for mark, part in zip("-- ::", parts[1:], strict=False))
+        lines.append(f"  WHEN {written} LIKE {text(shape.replace('0', '_'))} THEN {moment}")
+    return [*lines, "END"]
+
+
+def unread_dates(fields: list[Field], template: Template) -> list[str]:
+    """The columns whose dates were written in a way that the SQL cannot read."""
+    return [
+        each.name
+        for each in fields
+        if not all(
+            _ISO_SHAPE.fullmatch(shape) or _NUMERIC_SHAPE.fullmatch(shape)
+            for shape in template.habits_of(each.name).shapes
+        )
+    ]
+
+
+def reading(field: Field, template: Template) -> list[str]:
+    cell, habits = f"data.{name(field.name)}", template.habits_of(field.name)
+    written = f"TRIM(CAST({cell} AS TEXT))"
+    if field.is_coded:
+        return _category(written, field, habits, template)
+    return _date(written, habits, template) if field.kind == "date" else _number(cell, written, habits, template)

@@ -1,0 +1,42 @@
+"""A tree for people to read: as rules, or as an indented outline."""
+
+import numpy as np
+
+from engine.tree.explaining import EVERY_VALUE, branch_words, prediction_words, rule
+from engine.tree.model import Tree
+from engine.wording import amount, counted, exact, visible
+
+
+def counts_words(tree: Tree, node: int, between: str = ", ") -> str:
+    if tree.schema.is_regression or not tree.nodes.rows[node]:
+        return counted(tree.nodes.rows[node], "row")
+    totals = tree.nodes.totals[node]
+    return between.join(f"{tree.schema.classes[label]}: {amount(totals[label])}" for label in np.flatnonzero(totals))
+
+
+def _footnotes(tree: Tree) -> list[str]:
+    splits = np.flatnonzero(~tree.is_leaf)
+    notes = ["Where no branch mentions a missing value, it follows the branch with the most rows."]
+    notes *= bool((tree.nodes.gap_branch[splits] < 0).any())
+    if any(tree.schema.features[column].is_coded for column in np.unique(tree.nodes.column[splits])):
+        notes.append("A category that no branch mentions gets the majority or mean of the rows at that split.")
+    return ["", *notes] if notes else []
+
+
+def as_rules(tree: Tree) -> str:
+    target, lines = tree.schema.target, []
+    for leaf in np.flatnonzero(tree.is_leaf).tolist():
+        value = float(tree.prediction[leaf])
+        condition = f"IF {rule(tree, leaf, EVERY_VALUE)} THEN" if leaf else "ALWAYS"
+        prediction = target.show(value) if target.is_coded else exact(float(f"{value:.15g}"))
+        lines.append(f"{condition} {target.name} = {prediction}  ({counts_words(tree, leaf)})")
+    return "".join(f"{visible(line)}\n" for line in [*lines, *_footnotes(tree)])
+
+
+def as_outline(tree: Tree) -> str:
+    lines = [
+        f"{'| ' * depth}{branch_words(tree, node, EVERY_VALUE)}  [{counts_words(tree, node)}]"
+        + f"  → {prediction_words(tree, node)}" * bool(tree.is_leaf[node])
+        for node, depth in enumerate(tree.nodes.depth.tolist())
+    ]
+    return "".join(f"{visible(line)}\n" for line in [*lines, *_footnotes(tree)])

@@ -1,0 +1,1 @@
+"""The saved file: one versioned JSON format for a model or a whole workspace."""

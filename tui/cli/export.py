@@ -1,0 +1,48 @@
+"""`hedgerow export`"""
+
+import sys
+from pathlib import Path
+
+from engine.errors import DataMissing, HedgerowError
+from engine.export.formats import FORMATS, Subject, cautions, export
+from engine.saving.documents import Saved
+from engine.saving.resuming import resume
+from engine.tree.training import Training
+from tui.cli import output
+from tui.cli.session import Output, saved_model, working
+
+
+def _training(saved: Saved, data: str | None) -> Training | None:
+    """The working lists every candidate only if the rows are those that grew the tree."""
+    try:
+        resumed = resume(saved, data)
+    except DataMissing as error:
+        output.note(f"{error} Without it, the working leaves out the other candidates; see --data.")
+        return None
+    if not resumed.intact:
+        output.note("The data has changed since the tree was saved, so the working leaves out the other candidates.")
+    return resumed.state.training if resumed.intact else None
+
+
+def run(
+    model: str,
+    name: str | None,
+    learner: str | None,
+    member: int | None,
+    data: str | None,
+    path: str | None,
+    force: bool,
+) -> None:
+    ending = Path(path or "").suffix.lower().removeprefix(".")
+    name = name or next((each for each, form in FORMATS.items() if form.ending == ending), "rules")
+    with working():
+        saved = Saved.read(model)
+        file, chosen = None if path is None else Output.of_saved(path, force, saved), saved_model(saved, learner)
+        training = _training(saved, data) if name == "markdown" else None
+        subject = Subject.of(chosen, saved.document.template, saved.settings.tree, training)
+        subject = subject if member is None else subject.member(member)
+        content = export(subject, name)
+        output.note(*cautions(subject, name))
+        if not file and name in ("png", "pdf") and sys.stdout.isatty():
+            raise HedgerowError(f"A {name.upper()} file is not text. Give --output a name.")
+        (file.write if file else output.print_bytes)(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,53 @@
+"""`hedgerow predict`"""
+
+from dataclasses import replace
+from typing import Any
+
+from engine.data.interpreting import spellings
+from engine.data.samples import find_sample
+from engine.errors import HedgerowError
+from engine.evaluation.learners import KnnOnColumns
+from engine.export.predicting import Extras, predicted_csv
+from engine.files import written
+from engine.saving.documents import Saved
+from engine.settings import Settings
+from engine.tree.model import Tree
+from tui.cli import output
+from tui.cli.session import Output, saved_model, working
+
+
+def run(
+    model: str,
+    source: str,
+    learner: str | None,
+    probabilities: bool,
+    rule: bool,
+    neighbours: bool,
+    path: str | None,
+    force: bool,
+    given: dict[str, Any],
+) -> None:
+    with working():
+        saved, options = Saved.read(model), Settings().changed(given).reading
+        chosen, template = saved_model(saved, learner), saved.document.template
+        if rule and not isinstance(chosen, Tree):
+            raise HedgerowError("--rule is for a single tree. For k-NN, use --neighbours.")
+        if neighbours and not isinstance(chosen, KnnOnColumns):
+            raise HedgerowError("--neighbours is for k-NN. For a tree, use --rule.")
+        template = replace(
+            template,
+            missing=(*template.missing, *spellings(options.missing)),
+            decimal=options.decimal or template.decimal,
+            dates=options.dates or template.dates,
+        )
+        source = sample.path if (sample := find_sample(source)) else source
+        batches = predicted_csv(
+            chosen, template, source, options, Extras(probabilities, rule or neighbours), output.note
+        )
+        if path is None:
+            for batch in batches:
+                output.print_bytes(batch)
+            return
+        with written(path, force, [source, *Output.of_saved(path, force, saved).inputs]) as stream:
+            stream.writelines(batches)
+        output.note(f"Wrote {path}.")

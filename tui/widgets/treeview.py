@@ -1,0 +1,33 @@
+"""A tree to read, apart from the one that is being edited."""
+
+from collections.abc import Collection
+
+from engine.tree.model import Tree
+from tui.text.lines import KEY, Line, span, table
+from tui.text.outline import TreeText
+from tui.widgets.listing import Listing
+
+
+class TreeView(Listing):
+    def __init__(self, title: str = "") -> None:
+        super().__init__(title, has_header=False)
+
+    def show(self, tree: Tree, path: Collection[int] = (), cursor: int | None = None) -> None:
+        """The nodes on the path are marked."""
+        text = TreeText(tree)
+
+        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+            roomy = width >= 76
+            cells = [
+                [
+                    text.guides(node, max(5, width // 8)) + text.answer(node),
+                    text.bar(node, 10) * roomy,
+                    text.counts(node, roomy),
+                    text.verdict(node, width >= 52),
+                    span("◂ point" * (node in path), KEY),
+                ]
+                for node in rows
+            ]
+            return [], table([""] * 5, cells, width)[1:]
+
+        self.fill(len(tree), paint, cursor)
