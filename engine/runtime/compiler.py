@@ -94,7 +94,7 @@ def cache_folder() -> Path:
     """A folder for each state of the kernels' source, since Numba misses a change in a called function."""
     engine = Path(__file__).parents[1]
     digest = hashlib.sha256(f"{engine} {sys.version}".encode())
-    for path in sorted([*engine.glob("*/kernels/*.py"), *engine.glob("runtime/*.py")]):
+    for path in sorted([*engine.glob("**/kernels/*.py"), *engine.glob("runtime/*.py")]):
         digest.update(f"{path.name} {path.stat().st_mtime_ns}".encode())
     root = os.environ.get("NUMBA_CACHE_DIR") or platformdirs.user_cache_dir("hedgerow")
     return Path(root) / f"kernels-{digest.hexdigest()[:12]}"
