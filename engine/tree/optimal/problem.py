@@ -49,16 +49,19 @@ class Problem:
     def new_work(self, depth: int) -> Work:
         (lines, rows), classes, levels = self.keys.shape, self.terms.classes, depth + 1
         plan_size = 2 * min(rows, 2**depth) + 1
-        spans = self.terms.roomy_queue + levels * (lines + _SPANS_A_TRIAL) + WIDTH * _SPANS_A_TRIAL
+        spans = self.terms.roomy_queue + levels * (lines + _SPANS_A_TRIAL) + at.BATCH * _SPANS_A_TRIAL
         # Two paths lead to the same rows only from two levels down, and those are worth keeping from depth four.
         known_bits = 0 if depth < 4 else min(_MOST_KNOWN_BITS, self.keys.size.bit_length() + depth)
+        summary, signs = _vectors(4), 1 - 2 * (self.lines.keys[-1] & 1) if classes == 2 else 1
+        summary[at.LARGER_LANES + at.BATCH :] = np.inf
         return Work(
             keys=self.keys.copy() if depth > 2 else self.keys,
+            root_keys=self.keys,
             weights=self.weights,
             attainable=self.attainable,
-            lane_weights=(self.weights * at.UNIT).astype(np.float32),
+            lane_weights=(self.weights * signs * at.UNIT).astype(np.float32),
             frames=np.zeros((levels, at.FRAME_FIELDS), np.int64),
-            trials=np.zeros((levels + WIDTH, at.TRIAL_FIELDS), np.int64),
+            trials=np.zeros((levels + at.BATCH, at.TRIAL_FIELDS), np.int64),
             queue=np.empty((spans, at.SPAN_FIELDS), np.int64),
             plans=np.empty((levels, plan_size), np.int64),
             held=np.empty((levels, plan_size), np.int64),
@@ -67,9 +70,9 @@ class Problem:
             side=np.empty(rows, np.uint8),
             spare=np.empty(rows, np.int64),
             marks=_vectors(rows),
-            lane_tallies=_vectors(4 * classes),
-            lane_rows=_vectors(2),
-            scores=_vectors(2 * lines + 2),
+            lane_tallies=_vectors(2 * classes),
+            scores=_vectors(lines),
+            summary=summary,
         )
 
 

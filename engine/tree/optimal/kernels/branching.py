@@ -1,9 +1,8 @@
 """Branch and bound on an explicit stack of frames, in turns short enough to stop between."""
 
 from engine.arrays import Ints
-from engine.runtime.compiler import Kernel, helper, inlined
-from engine.runtime.lanes import WIDTH
-from engine.tree.optimal.kernels import dividing, opening, spans, stumps
+from engine.runtime.compiler import Kernel, helper
+from engine.tree.optimal.kernels import dividing, opening, spans, stumps, sweeps
 from engine.tree.optimal.kernels import layout as at
 from engine.tree.optimal.kernels.layout import Terms, Work
 
@@ -11,11 +10,15 @@ _STEPS_A_MOVE = 50
 
 
 @helper
+def _cuts_beyond(trial: Ints, branch: int) -> int:
+    """How many cuts of the span would give this branch more rows. If it proves dear, they are ruled out."""
+    return int(trial[at.BELOW] + 1 - trial[at.FIRST] if branch else trial[at.LAST] + 1 - trial[at.ABOVE])
+
+
+@helper
 def _descend(terms: Terms, frame: Ints, trial: Ints, branch: int, child: Ints) -> None:
     """Set up the search of a branch. Its budget is the cost beyond which no more cuts could be ruled out."""
-    # A dear left branch rules out the cuts above this one; a dear right branch, those below.
-    cuts = trial[at.BELOW] + 1 - trial[at.FIRST] if branch else trial[at.LAST] + 1 - trial[at.ABOVE]
-    other = trial[at.RIGHT_COST - branch]
+    cuts, other = _cuts_beyond(trial, branch), trial[at.RIGHT_COST - branch]
     if cuts > 0:
         other = trial[at.RIGHT - branch] - min(spans.slack(terms, frame[at.DEPTH] - 1), cuts * terms.row_cost)
     child[at.START], child[at.END] = spans.branch_range(frame, trial, branch)
@@ -24,12 +27,12 @@ def _descend(terms: Terms, frame: Ints, trial: Ints, branch: int, child: Ints) -
     child[at.QUEUE_START] = child[at.QUEUE_END] = frame[at.QUEUE_END]
 
 
-@inlined
+@helper
 def _plan_size(terms: Terms, cost: int) -> int:
     return 2 * (cost % terms.error_cost) - 1
 
 
-@inlined
+@helper
 def _divide(work: Work, frame: Ints, trial: Ints) -> None:
     start, end = frame[at.START], frame[at.END]
     dividing.note_sides(work.keys[trial[at.LINE], start:end], trial[at.CUT], work.side)
@@ -38,7 +41,7 @@ def _divide(work: Work, frame: Ints, trial: Ints) -> None:
     frame[at.DIVIDED] = 1
 
 
-@inlined
+@helper
 def _try_stump(terms: Terms, work: Work, frame: Ints, node: Ints, line: int, plan: Ints) -> None:
     right, cut = stumps.best_cut(terms, work, node, frame[at.DEPTH] - 1, len(node))
     cost = (frame[at.ATTAINABLE] - right) * terms.error_cost + 2
@@ -47,7 +50,7 @@ def _try_stump(terms: Terms, work: Work, frame: Ints, node: Ints, line: int, pla
         plan[0], plan[1], plan[2] = frame[at.SPLIT], at.LEAF, at.LEAF
 
 
-@inlined
+@helper
 def _keep_trial(terms: Terms, work: Work, level: int, smaller: int) -> None:
     frame, trial, plan = work.frames[level], work.trials[level], work.plans[level]
     frame[at.BEST] = trial[at.LEFT_COST] + trial[at.RIGHT_COST]
@@ -79,9 +82,8 @@ def _advance(terms: Terms, work: Work, level: int, steps: int) -> int:
                     steps -= lines * (parent[at.END] - parent[at.START])
 
         elif stage == at.CHOOSING:
-            count, wanted = 0, WIDTH if frame[at.DEPTH] == 2 else 1
-            while count < wanted and spans.next_trial(terms, work.keys, work.queue, frame, work.trials[level + count]):
-                count += 1
+            trials = work.trials[level : level + (at.BATCH if frame[at.DEPTH] == 2 else 1)]
+            count = spans.choose_trials(terms, work.keys, work.queue, frame, trials)
             frame[at.TRIALS], frame[at.NEXT_LINE] = count, 0
             steps -= count * (end - start) // 4
             if count == 0:
@@ -90,7 +92,7 @@ def _advance(terms: Terms, work: Work, level: int, steps: int) -> int:
                     opening.remember(work.known, frame)
             elif frame[at.DEPTH] == 2:
                 frame[at.STAGE] = at.SWEEPING
-                stumps.mark(terms, work, frame, work.trials[level:])
+                stumps.mark(terms, work, frame, trials)
             else:
                 frame[at.STAGE], level = at.AFTER_LARGER, level + 1
                 _descend(terms, frame, trial, 1 - spans.smaller_branch(frame, trial), work.frames[level])
@@ -103,7 +105,7 @@ def _advance(terms: Terms, work: Work, level: int, steps: int) -> int:
                 stumps.settle(terms, work, frame, work.trials[level:], plan)
                 frame[at.STAGE], frame[at.TRIALS] = at.CHOOSING, 0
             elif frame[at.DEPTH] == 2:
-                stumps.sweep(terms, work, work.keys[line, start:end], line)
+                sweeps.sweep(terms, work, work.keys[line, start:end], line)
             else:
                 if line == 0:
                     dividing.note_sides(work.keys[line, start:end], end - start, work.side)
@@ -119,17 +121,21 @@ def _advance(terms: Terms, work: Work, level: int, steps: int) -> int:
             trial[at.LEFT_COST + branch] = max(trial[at.LEFT_COST + branch], child[at.BEST])
             limit = spans.limit_for(frame, trial[at.LINE] << at.LINE_SHIFT | trial[at.CUT])
             hopeful = trial[at.LEFT_COST] + trial[at.RIGHT_COST] < limit
-            if stage == at.AFTER_LARGER and hopeful:
-                spans.copy(work.plans[level + 1], work.held[level], _plan_size(terms, child[at.BEST]))
+            if stage == at.AFTER_LARGER and (hopeful or _cuts_beyond(trial, smaller) > 0):
+                if hopeful:
+                    spans.copy(work.plans[level + 1], work.held[level], _plan_size(terms, child[at.BEST]))
                 frame[at.STAGE], level = at.AFTER_SMALLER, level + 1
                 _descend(terms, frame, trial, smaller, child)
                 continue
             if hopeful:
                 _keep_trial(terms, work, level, smaller)
             for line in range(lines * frame[at.DIVIDED]):
-                dividing.reunite(work.keys[line, start:end], trial[at.CUT], work.spare)
+                if level:
+                    dividing.reunite(work.keys[line, start:end], trial[at.CUT], work.spare)
+                else:
+                    spans.copy(work.root_keys[line], work.keys[line], end)
                 steps -= end - start
-            spans.push_rest(terms, work.queue, frame, trial)
+            spans.push_rest(terms, work.queue, frame, work.trials, level)
             frame[at.STAGE], frame[at.TRIALS], frame[at.DIVIDED] = at.CHOOSING, 0, 0
     return level
 

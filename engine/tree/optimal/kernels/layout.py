@@ -9,6 +9,7 @@ A *plan* is a tree's splits and leaves in outline order.
 from typing import NamedTuple
 
 from engine.arrays import Bytes, Ints, Singles
+from engine.runtime.lanes import WIDTH
 
 LINE_SHIFT = 32
 CUT_MASK = (1 << LINE_SHIFT) - 1
@@ -18,6 +19,11 @@ LEAF = -1
 MOST_WEIGHT = 1 << 24
 # A weight of one, in the lanes. It is so large that its square outweighs any sum of weights.
 UNIT = float(1 << 30)
+# The trials in a batch. Their smaller branches take the first half of the lanes, and their larger ones the second.
+BATCH = WIDTH // 2
+# The vectors of a batch's summary: the weight right with the best stump and with a leaf; the most rows that a cut may
+# put first; and a mask that is infinite in the lanes of larger branches.
+STUMP_SCORE, LEAF_SCORE, MOST_FIRST, LARGER_LANES = range(0, 4 * WIDTH, WIDTH)
 
 # A frame: the search of one node. It seeks trees that cost less than BEST, or as much with a split before SPLIT.
 START, END, DEPTH, BEST, SPLIT, FLOOR, STAGE, QUEUE_START, QUEUE_END = range(9)
@@ -30,8 +36,9 @@ OPENING, CHOOSING, SWEEPING, AFTER_LARGER, AFTER_SMALLER, FINISHED = range(6)
 PRIORITY, LINE, FIRST, LAST, LEFT, RIGHT, RISING, FALLING = range(8)
 SPAN_FIELDS = 8
 # A trial: a span, the cut chosen in it, the nearest cuts that remain on each side, and what is known of its branches.
-CUT, BELOW, ABOVE, LEFT_COST, RIGHT_COST, MARKED_ATTAINABLE = range(8, 14)
-TRIAL_FIELDS = 14
+# Its FOLLOWER, unless 0, is the trial of its batch that takes one of the cuts above.
+CUT, BELOW, ABOVE, LEFT_COST, RIGHT_COST, SMALLER_ATTAINABLE, FOLLOWER = range(8, 15)
+TRIAL_FIELDS = 15
 
 # What is remembered of a node: two hashes of its rows and depth, a lower bound, and its best split if that is exact.
 KNOWN_NAME, KNOWN_CHECK, KNOWN_COST, KNOWN_SPLIT = range(4)
@@ -49,9 +56,10 @@ class Work(NamedTuple):
     """One thread's whole state, so that the search can pause and resume."""
 
     keys: Ints
+    root_keys: Ints  # the keys before any node was divided
     weights: Ints  # by row
     attainable: Ints  # by row: its weight, or 0 if it is outvoted by rows that no split can part from it
-    lane_weights: Singles  # by row, in UNIT
+    lane_weights: Singles  # by row, in UNIT; negative for the second of only two classes
     frames: Ints  # by level
     trials: Ints  # a level's first trial is at that level; only the deepest frame has more
     queue: Ints  # each frame's heap of spans follows its parent's
@@ -61,7 +69,7 @@ class Work(NamedTuple):
     tallies: Ints  # two for each class
     side: Bytes  # by row
     spare: Ints
-    marks: Singles  # by row and lane: its weight if it is in the smaller branch of that lane's trial
-    lane_tallies: Singles  # four vectors for each class
-    lane_rows: Singles  # by branch and lane: the most rows that a cut may put first
-    scores: Singles  # by line, branch and lane: the weight that the best stump gets right; last, a leaf
+    marks: Singles  # by row and lane: its lane weight if it is in that branch, or 0
+    lane_tallies: Singles  # two vectors for each class
+    scores: Singles  # by line and lane: the weight that the best stump gets right
+    summary: Singles

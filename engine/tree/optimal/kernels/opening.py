@@ -4,21 +4,21 @@ from numpy import uintp
 
 from engine.arrays import Ints
 from engine.runtime.chance import mix
-from engine.runtime.compiler import inlined
+from engine.runtime.compiler import helper
 from engine.tree.kernels.layout import CLASS_MASK, ROW_MASK, ROW_SHIFT
 from engine.tree.optimal.kernels import layout as at
 from engine.tree.optimal.kernels import spans
 from engine.tree.optimal.kernels.layout import Terms, Work
 
 
-@inlined
+@helper
 def remember(known: Ints, frame: Ints) -> None:
     slot = known[frame[at.NAME] & (len(known) - 1)]
     slot[at.KNOWN_NAME], slot[at.KNOWN_CHECK] = frame[at.NAME], frame[at.CHECK]
     slot[at.KNOWN_COST], slot[at.KNOWN_SPLIT] = frame[at.BEST], frame[at.SPLIT]
 
 
-@inlined
+@helper
 def open_node(terms: Terms, work: Work, frame: Ints, node: Ints, plan: Ints, span: Ints) -> bool:
     """Start from a leaf. If a split might do better, queue the cuts to try and say so."""
     tallies = work.tallies

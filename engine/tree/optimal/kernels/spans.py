@@ -71,37 +71,60 @@ def _pop(queue: Ints, frame: Ints, span: Ints) -> None:
 
 
 @helper
-def next_trial(terms: Terms, keys: Ints, queue: Ints, frame: Ints, trial: Ints) -> bool:
-    """Take the most promising span that could still hold an improvement, and choose a cut near its middle."""
-    while frame[at.QUEUE_END] > frame[at.QUEUE_START]:
-        _pop(queue, frame, trial)
-        left, right, rising, falling = trial[at.LEFT], trial[at.RIGHT], trial[at.RISING], trial[at.FALLING]
-        limit = limit_for(frame, trial[at.LINE] << at.LINE_SHIFT | trial[at.FIRST])
-        first = max(trial[at.FIRST], (left + falling - limit) // terms.row_cost + 1)
-        last = min(trial[at.LAST], (limit - 1 - right - rising) // terms.row_cost)
-        if first > last or max(max(left + right, rising + falling), frame[at.FLOOR]) >= limit:
-            continue
-        # No cut parts equal values, so find both ends of the run in the middle.
-        line, middle = keys[trial[at.LINE], frame[at.START] :], (first + last) >> 1
-        rank, low, high = line[middle] >> RANK_SHIFT, middle, middle + 1
-        while low >= first and line[low - 1] >> RANK_SHIFT == rank:
-            low -= 1
-        while high <= last and line[high] >> RANK_SHIFT == rank:
-            high += 1
-        if low < first and high > last:
-            continue
-        cut = low if high > last or (low >= first and middle - low <= high - middle) else high
-        trial[at.FIRST], trial[at.LAST], trial[at.CUT] = first, last, cut
-        trial[at.BELOW], trial[at.ABOVE] = min(low, cut - 1), max(high, cut + 1)
-        trial[at.LEFT_COST] = max(left, rising + cut * terms.row_cost)
-        trial[at.RIGHT_COST] = max(right, falling - cut * terms.row_cost)
-        return True
-    return False
+def _choose_cut(terms: Terms, keys: Ints, frame: Ints, trial: Ints, cuts: int) -> bool:
+    """Choose the first of so many evenly spaced cuts of the trial's span, if it has any."""
+    first, last, line = trial[at.FIRST], trial[at.LAST], keys[trial[at.LINE], frame[at.START] :]
+    if first > last:
+        return False
+    # No cut parts equal values, so find both ends of the run at that place.
+    aim = first + max(0, last - first + 1 - cuts) // (cuts + 1)
+    rank, low, high = line[aim] >> RANK_SHIFT, aim, aim + 1
+    while low >= first and line[low - 1] >> RANK_SHIFT == rank:
+        low -= 1
+    while high <= last and line[high] >> RANK_SHIFT == rank:
+        high += 1
+    cut = low if high > last or (low >= first and aim - low <= high - aim) else high
+    trial[at.CUT], trial[at.BELOW], trial[at.ABOVE] = cut, min(low, cut - 1), max(high, cut + 1)
+    trial[at.LEFT_COST] = max(trial[at.LEFT], trial[at.RISING] + cut * terms.row_cost)
+    trial[at.RIGHT_COST] = max(trial[at.RIGHT], trial[at.FALLING] - cut * terms.row_cost)
+    trial[at.FOLLOWER] = 0
+    return bool(cut >= first)
 
 
 @helper
-def push_rest(terms: Terms, queue: Ints, frame: Ints, trial: Ints) -> None:
+def choose_trials(terms: Terms, keys: Ints, queue: Ints, frame: Ints, trials: Ints) -> int:
+    """Fill as many trials as possible from the most promising spans that could still hold an improvement."""
+    taken = 0
+    while taken < len(trials) and frame[at.QUEUE_END] > frame[at.QUEUE_START]:
+        trial = trials[taken]
+        _pop(queue, frame, trial)
+        left, right, rising, falling = trial[at.LEFT], trial[at.RIGHT], trial[at.RISING], trial[at.FALLING]
+        limit = limit_for(frame, trial[at.LINE] << at.LINE_SHIFT | trial[at.FIRST])
+        trial[at.FIRST] = max(trial[at.FIRST], (left + falling - limit) // terms.row_cost + 1)
+        trial[at.LAST] = min(trial[at.LAST], (limit - 1 - right - rising) // terms.row_cost)
+        bound = max(max(left + right, rising + falling), frame[at.FLOOR])
+        if bound < limit and _choose_cut(terms, keys, frame, trial, 1):
+            taken += 1
+    # Lanes to spare cost nothing, so they try further cuts of the same spans.
+    count = taken
+    for lane in range(taken if taken < len(trials) else 0):
+        trial, cuts = trials[lane], (len(trials) + lane) // taken
+        _choose_cut(terms, keys, frame, trial, cuts)
+        for remaining in range(cuts - 1, 0, -1):
+            follower = trials[count]
+            _move(trial, follower)
+            follower[at.FIRST] = trial[at.ABOVE]
+            if not _choose_cut(terms, keys, frame, follower, remaining):
+                break
+            trial[at.FOLLOWER] = count
+            trial, count = follower, count + 1
+    return count
+
+
+@helper
+def push_rest(terms: Terms, queue: Ints, frame: Ints, trials: Ints, lane: int) -> None:
     """Queue the cuts on each side of a finished trial, with what it has shown about them."""
+    trial = trials[lane]
     allowance, shift = slack(terms, frame[at.DEPTH] - 1), trial[at.CUT] * terms.row_cost
     last, right, rising = trial[at.LAST], trial[at.RIGHT], trial[at.RISING]
     trial[at.LAST] = trial[at.BELOW]
@@ -111,7 +134,10 @@ def push_rest(terms: Terms, queue: Ints, frame: Ints, trial: Ints) -> None:
     trial[at.FIRST], trial[at.LAST], trial[at.RIGHT], trial[at.RISING] = trial[at.ABOVE], last, right, rising
     trial[at.LEFT] = max(trial[at.LEFT], trial[at.LEFT_COST] - allowance)
     trial[at.FALLING] = max(trial[at.FALLING], trial[at.RIGHT_COST] + shift)
-    push(terms, queue, frame, trial)
+    if trial[at.FOLLOWER]:
+        _move(trial, trials[trial[at.FOLLOWER]])
+    else:
+        push(terms, queue, frame, trial)
 
 
 @inlined
