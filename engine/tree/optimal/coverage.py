@@ -15,7 +15,7 @@ from engine.wording import listed, quoted
 
 FEW_VALUES = 8
 _RANKING_CLASSES = 5
-_MOST_CATEGORY_KEYS = 200_000_000
+_MOST_CATEGORY_KEYS = 100_000_000
 _BELOW_RANK = (1 << RANK_SHIFT) - 1
 
 

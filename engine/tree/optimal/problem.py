@@ -18,19 +18,28 @@ _MOST_KNOWN_BITS = 20
 
 
 class Problem:
-    def __init__(self, training: Training, coverage: Coverage, rows: Ints, weights: Ints, unit: float) -> None:
+    def __init__(
+        self,
+        training: Training,
+        coverage: Coverage,
+        rows: Ints,
+        weights: Ints,
+        unit: float,
+        attainable: Ints | None = None,
+    ) -> None:
         """`weights` are those of these rows, as multiples of `unit`."""
         self.training, self.coverage, self.rows, self.weights, self.unit = training, coverage, rows, weights, unit
         self.lines, self.table = training.lines(rows)
         self.keys = coverage.lines(self.lines.keys)
-        self.attainable = attainable_weights(self.lines.keys, weights)
+        self.attainable = attainable_weights(self.lines.keys, weights) if attainable is None else attainable
         self.unavoidable = int(weights.sum() - self.attainable.sum())
         error_cost, min_leaf = len(rows) + 1, min(int(training.settings.min_leaf), len(rows))
         roomy = min(ROOMY_QUEUE, self.keys.size)
         self.terms = Terms(min_leaf, training.totals_width, error_cost, error_cost * int(weights.max()), roomy)
 
     def part(self, places: Ints) -> "Problem":
-        return Problem(self.training, self.coverage, self.rows[places], self.weights[places], self.unit)
+        rows, weights, attainable = self.rows[places], self.weights[places], self.attainable[places]
+        return Problem(self.training, self.coverage, rows, weights, self.unit, attainable)
 
     def cost_of(self, nodes: Nodes) -> int:
         """Leaves are counted up to the number of rows, so that empty ones never add up to an error."""
@@ -70,7 +79,7 @@ class Problem:
             side=np.empty(rows, np.uint8),
             spare=np.empty(rows, np.int64),
             marks=_vectors(rows),
-            lane_tallies=_vectors(2 * classes),
+            lane_tallies=_vectors(4 * classes),
             scores=_vectors(lines),
             summary=summary,
         )

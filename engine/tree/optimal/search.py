@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.errors import HedgerowError
-from engine.runtime.progress import report, watched_by
+from engine.runtime.progress import report, stage
 from engine.tree.growing import grow
 from engine.tree.model import Nodes, Tree
 from engine.tree.optimal.building import nodes_of
@@ -22,6 +22,8 @@ from engine.tree.training import Training
 _SECONDS_BETWEEN_NEWS = 0.1
 # A search of depth three on fewer keys ends too soon to gain from a better start.
 _KEYS_WORTH_REFINING = 10_000
+_PREPARING_IS_ONE_IN = 10_000
+_FEW_ERRORS = 0.02
 _BEYOND_COVERAGE = "it does better than any binary tree of the covered splits, by using splits beyond them."
 
 
@@ -57,7 +59,9 @@ def optimal_tree(
     )
     training = Training(examples, no_stops, training.seed)
     if below is None:
-        node, rows, greedy = 0, np.arange(len(examples)), grow(training, levels=depth)
+        # Growing replaces this leaf, so its totals need not be worked out.
+        blank = Nodes.leaves(0, np.array([len(examples)]), np.zeros((1, training.totals_width)))
+        node, rows, greedy = 0, np.arange(len(examples)), grow(training, Tree(examples.schema, blank), levels=depth)
     else:
         tree, node = below
         rows, leaf = tree.rows_at(node, examples.table), np.array([node])
@@ -82,6 +86,8 @@ class _Search:
     def run(self, depth: int) -> Optimum:
         problem = self.problem
         self._tell()
+        if self.cost == 1:
+            return self._optimum(proved=True)
         # A tree that may lie outside the coverage is only known to be optimal once a covered one equals it.
         doubtful = not problem.coverage.surely_includes(self.best)
         height = 2 if depth > 3 or problem.keys.size > _KEYS_WORTH_REFINING else depth
@@ -89,6 +95,13 @@ class _Search:
             height += 1 + height // 4
         if time.monotonic() >= self.deadline and self.cost > 2:
             return self._optimum()
+        # Where few errors are left, it pays to look first for a tree with none, which rules out far more cuts.
+        one_error = problem.terms.error_cost
+        if depth > 2 and 0 < self.cost // one_error <= _FEW_ERRORS * problem.weights.sum():
+            solver = self._solve(problem, 0, depth, one_error)
+            if not solver.finished or solver.plan is not None:
+                return self._optimum(proved=solver.finished)
+            self.bound = one_error
         solver = self._solve(problem, 0, depth, self.cost + doubtful, is_last=True)
         if not solver.finished or solver.plan is not None or not doubtful:
             return self._optimum(proved=solver.finished)
@@ -105,7 +118,7 @@ class _Search:
         for root, start, end in zip(roots.tolist(), *bounds.tolist(), strict=True):
             if not self._carry_on():
                 break
-            with watched_by(None):  # sorting a part is no stage of its own
+            with stage("Searching", 0, _PREPARING_IS_ONE_IN):
                 part = self.problem.part(np.sort(by_node[start:end])) if root else self.problem
             levels = min(height, depth - int(tree.nodes.depth[root]))
             self._solve(part, root, levels, part.cost_of(subtree_at(tree, root).nodes))

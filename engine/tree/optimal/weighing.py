@@ -13,7 +13,7 @@ from engine.runtime.progress import report
 from engine.tree.kernels.layout import CLASS_MASK, RANK_SHIFT, ROW_MASK, ROW_SHIFT
 from engine.tree.optimal.kernels.layout import MOST_WEIGHT
 
-_ROUNDING = 1e-15
+_ROUNDING = 1e-14
 _LARGEST_COST = 1 << 60
 
 

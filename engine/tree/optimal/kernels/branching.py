@@ -43,7 +43,7 @@ def _divide(work: Work, frame: Ints, trial: Ints) -> None:
 
 @helper
 def _try_stump(terms: Terms, work: Work, frame: Ints, node: Ints, line: int, plan: Ints) -> None:
-    right, cut = stumps.best_cut(terms, work, node, frame[at.DEPTH] - 1, len(node))
+    right, cut = stumps.best_cut(terms, work, node, 0, len(node))
     cost = (frame[at.ATTAINABLE] - right) * terms.error_cost + 2
     if cost < frame[at.BEST]:
         frame[at.BEST], frame[at.SPLIT] = cost, line << at.LINE_SHIFT | cut
@@ -99,17 +99,17 @@ def _advance(terms: Terms, work: Work, level: int, steps: int) -> int:
 
         elif stage == at.SWEEPING:
             line = frame[at.NEXT_LINE]
-            frame[at.NEXT_LINE] += 1
-            steps -= end - start + terms.classes
-            if line == lines:
+            if line == lines:  # a frame of depth one has neither trials nor spans, and so ends here
                 stumps.settle(terms, work, frame, work.trials[level:], plan)
                 frame[at.STAGE], frame[at.TRIALS] = at.CHOOSING, 0
             elif frame[at.DEPTH] == 2:
-                sweeps.sweep(terms, work, work.keys[line, start:end], line)
+                frame[at.NEXT_LINE] = sweeps.sweep(terms, work, start, end, line)
             else:
+                frame[at.NEXT_LINE] += 1
                 if line == 0:
                     dividing.note_sides(work.keys[line, start:end], end - start, work.side)
                 _try_stump(terms, work, frame, work.keys[line, start:end], line, plan)
+            steps -= (frame[at.NEXT_LINE] - line) * (end - start + terms.classes)
 
         elif stage == at.FINISHED:
             level -= 1

@@ -70,6 +70,6 @@ class Work(NamedTuple):
     side: Bytes  # by row
     spare: Ints
     marks: Singles  # by row and lane: its lane weight if it is in that branch, or 0
-    lane_tallies: Singles  # two vectors for each class
+    lane_tallies: Singles  # two vectors for each class, on each of two lines
     scores: Singles  # by line and lane: the weight that the best stump gets right
     summary: Singles
