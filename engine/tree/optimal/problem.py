@@ -4,6 +4,7 @@ import numpy as np
 
 from engine.arrays import Ints, Singles
 from engine.runtime.lanes import WIDTH
+from engine.tree.kernels.layout import CLASS_MASK
 from engine.tree.model import Nodes
 from engine.tree.optimal.coverage import Coverage
 from engine.tree.optimal.kernels import layout as at
@@ -50,6 +51,11 @@ class Problem:
 
     def errors_at(self, cost: int) -> float:
         return (cost // self.terms.error_cost + self.unavoidable) * self.unit
+
+    def least_cost(self, depth: int) -> int:
+        """A first bound: a tree predicts no more classes than it has leaves."""
+        classes = np.sort(np.bincount(self.lines.keys[-1] & CLASS_MASK, self.weights))
+        return max(0, int(classes[: -(2 ** min(depth, 24))].sum()) - self.unavoidable) * self.terms.error_cost
 
     def useful_depth(self, depth: int, budget: int) -> int:
         """No deeper tree fits the rows, or costs less than the budget."""

@@ -84,7 +84,7 @@ class _Search:
         self.told, self.told_at = (-1, -1.0), -math.inf
 
     def run(self, depth: int) -> Optimum:
-        problem = self.problem
+        problem, self.bound = self.problem, self.problem.least_cost(depth)
         self._tell()
         if self.cost == 1:
             return self._optimum(proved=True)
@@ -101,7 +101,7 @@ class _Search:
             solver = self._solve(problem, 0, depth, one_error)
             if not solver.finished or solver.plan is not None:
                 return self._optimum(proved=solver.finished)
-            self.bound = one_error
+            self.bound = max(self.bound, one_error)
         solver = self._solve(problem, 0, depth, self.cost + doubtful, is_last=True)
         if not solver.finished or solver.plan is not None or not doubtful:
             return self._optimum(proved=solver.finished)

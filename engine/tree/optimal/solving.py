@@ -27,7 +27,8 @@ class Solver:
         self.plan: Ints | None = None
         self.finished = self.stopped = False
         lead = problem.new_work(self.depth)
-        lead.frames[0, : at.SPLIT + 1] = 0, len(problem.rows), self.depth, budget, at.LEAF
+        fields = [at.END, at.DEPTH, at.BEST, at.MIN_LEAF]
+        lead.frames[0, fields] = len(problem.rows), self.depth, budget, problem.terms.min_leaf
         self.lead, self.root, self.level, self.steps = lead, lead.frames[0].copy(), 0, 0
         self.open: dict[int, Ints] = {}  # the root's spans that each busy thread had left after its last turn
         self.offered: list[Ints] = []

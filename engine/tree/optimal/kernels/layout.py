@@ -27,8 +27,9 @@ STUMP_SCORE, LEAF_SCORE, MOST_FIRST, LARGER_LANES = range(0, 4 * WIDTH, WIDTH)
 
 # A frame: the search of one node. It seeks trees that cost less than BEST, or as much with a split before SPLIT.
 START, END, DEPTH, BEST, SPLIT, FLOOR, STAGE, QUEUE_START, QUEUE_END = range(9)
-TRIALS, NEXT_LINE, DIVIDED, ATTAINABLE, NAME, CHECK = range(9, 15)
-FRAME_FIELDS = 15
+# While RELAXED, it tries its branches with leaves of any size.
+MIN_LEAF, RELAXED, TRIALS, NEXT_LINE, DIVIDED, ATTAINABLE, NAME, CHECK = range(9, 17)
+FRAME_FIELDS = 17
 OPENING, CHOOSING, SWEEPING, AFTER_LARGER, AFTER_SMALLER, FINISHED = range(6)
 
 # A span: the cuts of a line from FIRST to LAST. At any cut c among them, the left branch costs at least LEFT and
@@ -38,7 +39,8 @@ SPAN_FIELDS = 8
 # A trial: a span, the cut chosen in it, the nearest cuts that remain on each side, and what is known of its branches.
 # Its FOLLOWER, unless 0, is the trial of its batch that takes one of the cuts above.
 CUT, BELOW, ABOVE, LEFT_COST, RIGHT_COST, SMALLER_ATTAINABLE, FOLLOWER = range(8, 15)
-TRIAL_FIELDS = 15
+LEFT_RELAXED, RIGHT_RELAXED = range(15, 17)  # lower bounds on the branches' costs with leaves of any size
+TRIAL_FIELDS = 17
 
 # What is remembered of a node: two hashes of its rows and depth, a lower bound, and its best split if that is exact.
 KNOWN_NAME, KNOWN_CHECK, KNOWN_COST, KNOWN_SPLIT = range(4)

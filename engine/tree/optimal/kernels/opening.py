@@ -47,7 +47,7 @@ def open_node(terms: Terms, work: Work, frame: Ints, node: Ints, plan: Ints, spa
         leaves = min(classes, 1 << min(depth, 24))
         floor = (classes - leaves) * terms.error_cost + leaves
     frame[at.DEPTH], frame[at.ATTAINABLE] = depth, attainable
-    frame[at.NAME], frame[at.CHECK] = name ^ mix(depth, 3), check
+    frame[at.NAME], frame[at.CHECK] = name ^ mix(depth, 3 if terms.min_leaf == 1 else 4), check
     slot, split = work.known[frame[at.NAME] & (len(work.known) - 1)], at.LEAF
     if len(work.known) > 1 and slot[at.KNOWN_NAME] == frame[at.NAME] and slot[at.KNOWN_CHECK] == check:
         floor, split = max(floor, slot[at.KNOWN_COST]), slot[at.KNOWN_SPLIT]

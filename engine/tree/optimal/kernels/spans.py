@@ -1,7 +1,7 @@
 """A frame's queue of spans of cuts, and the bounds that rule cuts out without trying them.
 
-More rows never make a branch cheaper, and each makes it dearer by at most `row_cost`. So the cost of the branches at
-one cut bounds their cost at the cuts on either side.
+Each added row makes a branch dearer by at most `row_cost`, and never cheaper if leaves may have any size. So the cost
+of the branches at one cut bounds their cost at the cuts on either side.
 """
 
 from engine.arrays import Ints
@@ -17,6 +17,12 @@ _URGENT = -(1 << 40)
 def limit_for(frame: Ints, split: int) -> int:
     """A tree with this split is an improvement if it costs less than this."""
     return int(frame[at.BEST] + (1 if split < frame[at.SPLIT] else 0))
+
+
+@helper
+def is_hopeful(frame: Ints, trial: Ints) -> bool:
+    limit = limit_for(frame, trial[at.LINE] << at.LINE_SHIFT | trial[at.CUT])
+    return bool(trial[at.LEFT_COST] + trial[at.RIGHT_COST] < limit)
 
 
 @helper
@@ -87,7 +93,7 @@ def _choose_cut(terms: Terms, keys: Ints, frame: Ints, trial: Ints, cuts: int) -
     trial[at.CUT], trial[at.BELOW], trial[at.ABOVE] = cut, min(low, cut - 1), max(high, cut + 1)
     trial[at.LEFT_COST] = max(trial[at.LEFT], trial[at.RISING] + cut * terms.row_cost)
     trial[at.RIGHT_COST] = max(trial[at.RIGHT], trial[at.FALLING] - cut * terms.row_cost)
-    trial[at.FOLLOWER] = 0
+    trial[at.FOLLOWER] = trial[at.LEFT_RELAXED] = trial[at.RIGHT_RELAXED] = 0
     return bool(cut >= first)
 
 
@@ -128,11 +134,11 @@ def push_rest(terms: Terms, queue: Ints, frame: Ints, trials: Ints, lane: int) -
     allowance, shift = slack(terms, frame[at.DEPTH] - 1), trial[at.CUT] * terms.row_cost
     last, right, rising = trial[at.LAST], trial[at.RIGHT], trial[at.RISING]
     trial[at.LAST] = trial[at.BELOW]
-    trial[at.RIGHT] = max(right, trial[at.RIGHT_COST] - allowance)
+    trial[at.RIGHT] = max(max(right, trial[at.RIGHT_RELAXED]), trial[at.RIGHT_COST] - allowance)
     trial[at.RISING] = max(rising, trial[at.LEFT_COST] - shift)
     push(terms, queue, frame, trial)
     trial[at.FIRST], trial[at.LAST], trial[at.RIGHT], trial[at.RISING] = trial[at.ABOVE], last, right, rising
-    trial[at.LEFT] = max(trial[at.LEFT], trial[at.LEFT_COST] - allowance)
+    trial[at.LEFT] = max(max(trial[at.LEFT], trial[at.LEFT_RELAXED]), trial[at.LEFT_COST] - allowance)
     trial[at.FALLING] = max(trial[at.FALLING], trial[at.RIGHT_COST] + shift)
     if trial[at.FOLLOWER]:
         _move(trial, trials[trial[at.FOLLOWER]])

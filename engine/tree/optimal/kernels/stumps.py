@@ -71,20 +71,32 @@ def _best_line(work: Work, lane: int) -> int:
 
 
 @helper
-def settle(terms: Terms, work: Work, frame: Ints, trials: Ints, plan: Ints) -> None:
-    """After the sweeps: keep the best of the trials if it is an improvement, and queue the rest of their spans."""
-    winner = -1
+def read_costs(terms: Terms, work: Work, frame: Ints, trials: Ints) -> bool:
+    """After the sweeps: note what each branch costs, and say whether any trial is hopeful."""
+    hopeful = False
     for lane in range(frame[at.TRIALS]):
         trial = trials[lane]
         for larger in range(2):
-            scores = work.summary[larger * BATCH :]
+            scores, branch = work.summary[larger * BATCH :], spans.smaller_branch(frame, trial) ^ larger
             stump, leaf = scores[at.STUMP_SCORE + lane], scores[at.LEAF_SCORE + lane]
             attainable = frame[at.ATTAINABLE] - trial[at.SMALLER_ATTAINABLE] if larger else trial[at.SMALLER_ATTAINABLE]
             cost = (attainable - int(stump / UNIT)) * terms.error_cost + (2 if stump > leaf else 1)
-            trial[at.LEFT_COST + (spans.smaller_branch(frame, trial) ^ larger)] = cost
-        split, cost = trial[at.LINE] << at.LINE_SHIFT | trial[at.CUT], trial[at.LEFT_COST] + trial[at.RIGHT_COST]
-        if cost < spans.limit_for(frame, split):
-            frame[at.BEST], frame[at.SPLIT], winner = cost, split, lane
+            trial[at.LEFT_COST + branch] = cost
+            if frame[at.RELAXED]:
+                trial[at.LEFT_RELAXED + branch] = cost
+        hopeful |= spans.is_hopeful(frame, trial)
+    return hopeful
+
+
+@helper
+def settle(terms: Terms, work: Work, frame: Ints, trials: Ints, plan: Ints) -> None:
+    """Keep the best of the trials if it is an improvement, and queue the rest of their spans."""
+    winner = -1
+    for lane in range(frame[at.TRIALS]):
+        trial = trials[lane]
+        if spans.is_hopeful(frame, trial):
+            frame[at.BEST], winner = trial[at.LEFT_COST] + trial[at.RIGHT_COST], lane
+            frame[at.SPLIT] = trial[at.LINE] << at.LINE_SHIFT | trial[at.CUT]
         spans.push_rest(terms, work.queue, frame, trials, lane)
     if winner < 0:
         return
