@@ -20,7 +20,7 @@ from engine.neighbours.fitting import fit_knn
 from engine.neighbours.model import Knn
 from engine.settings import SETTINGS, Settings
 from engine.tree.explaining import EVERY_VALUE, importances, prediction_words, rule
-from engine.tree.fitting import fit_tree
+from engine.tree.fitting import USUAL_SEARCH_DEPTH, fit_tree
 from engine.tree.model import Tree
 from engine.tree.resampling import Sorted
 from engine.tree.training import Training
@@ -38,26 +38,9 @@ class _Growing(Estimator):
     significance: float | None = None
 
 
-@dataclass(eq=False, repr=False, kw_only=True)
-class _Tree(_Growing):
-    prune: str = "auto"
-    prune_ties: str = "prune"
-    validation: float = 0.25
-    alpha: float | None = None
-    folds: int = 10
-    standard_errors: float = 1.0
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Reduced-error pruning sets the `validation` fraction of these rows aside."""
-        settings = self._settings()
-        train, held_out = self._learn(X, y, sample_weight), None
-        if self.prune == "reduced-error":
-            kept, aside, _ = divide(train.targets, not self._regression, float(self.validation), 0.0, self.seed)
-            train, held_out = train.take(kept), train.take(aside)
-        fitted = fit_tree(train, settings.tree, self.seed, held_out)
-        self.tree_, self.notes_ = fitted.tree, fitted.notes
-        self._criterion = fitted.training.criterion
-        return self
+class _OneTree(Estimator):
+    tree_: Tree
+    _criterion: str
 
     def _fitted(self) -> Model:
         return self.tree_
@@ -87,6 +70,28 @@ class _Tree(_Growing):
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
+class _Tree(_Growing, _OneTree):
+    prune: str = "auto"
+    prune_ties: str = "prune"
+    validation: float = 0.25
+    alpha: float | None = None
+    folds: int = 10
+    standard_errors: float = 1.0
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Reduced-error pruning sets the `validation` fraction of these rows aside."""
+        settings = self._settings()
+        train, held_out = self._learn(X, y, sample_weight), None
+        if self.prune == "reduced-error":
+            kept, aside, _ = divide(train.targets, not self._regression, float(self.validation), 0.0, self.seed)
+            train, held_out = train.take(kept), train.take(aside)
+        fitted = fit_tree(train, settings.tree, self.seed, held_out)
+        self.tree_, self.notes_ = fitted.tree, fitted.notes
+        self._criterion = fitted.training.criterion
+        return self
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
 class TreeClassifier(_Tree, Classifier):
     """A decision tree for classes. The parameters are the flags of `hedgerow tree`."""
 
@@ -102,6 +107,29 @@ class TreeClassifier(_Tree, Classifier):
 @dataclass(eq=False, repr=False, kw_only=True)
 class TreeRegressor(_Tree, Regressor):
     """A decision tree for numbers, by squared error. The parameters are the flags of `hedgerow tree`."""
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class OptimalTreeClassifier(_OneTree, Classifier):
+    """The binary tree with the fewest training errors, and then the fewest leaves, as in `hedgerow tree --optimal`."""
+
+    max_depth: int = USUAL_SEARCH_DEPTH
+    min_leaf: int = 1
+    time_limit: float | None = None
+    criterion: str = "entropy"
+    balanced: bool = False
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        settings = self._settings().changed({"optimal": True})
+        fitted = fit_tree(self._learn(X, y, sample_weight), settings.tree, self.seed)
+        assert fitted.optimum is not None
+        self.tree_, self.notes_, self._criterion = fitted.tree, fitted.notes, self.criterion
+        self.optimal_, self.errors_, self.lower_bound_ = (
+            fitted.optimum.proved,
+            fitted.optimum.errors,
+            fitted.optimum.lower_bound,
+        )
+        return self
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

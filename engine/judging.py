@@ -24,9 +24,9 @@ def learners_in(state: State) -> list[str]:
 
 
 def recipe_of(state: State, learner: str = "") -> Recipe:
-    recipe = Recipe(state.settings, len(state.data.dataset), tuple(state.knn_columns))
+    recipe = Recipe(state.settings, len(state.data.dataset), tuple(state.knn_columns)).changed(optimal=False)
     if learner == "optimal" and state.optimal:
-        return recipe.changed(max_depth=state.optimal_depth)
+        return recipe.changed(max_depth=state.optimal.depth)
     if state.ensemble and learner == state.ensemble.method:
         return recipe.changed(n_estimators=len(state.ensemble))
     return recipe
@@ -37,9 +37,9 @@ def model_of(state: State, learner: str) -> Model:
         return KnnOnColumns(state.train.schema, state.knn.model, tuple(state.knn_columns))
     if learner in ("majority", "memoriser"):
         return state.memo.get(learner, state.data.parts, lambda: recipe_of(state).fit(learner, state.train))
-    model: Model | None = state.tree if learner == "tree" else state.optimal if learner == "optimal" else state.ensemble
-    assert model is not None
-    return model
+    if learner == "optimal" and state.optimal:
+        return state.optimal.tree
+    return state.ensemble if state.ensemble and learner != "tree" else state.tree
 
 
 def trials_of(state: State, folds: bool) -> Trials:

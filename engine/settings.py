@@ -26,11 +26,11 @@ class Values:
     choices: tuple[Any, ...] = ()
 
 
-def _one_of(*choices: str) -> Values:
+def one_of(*choices: str) -> Values:
     return Values(listed(choices, 9, "or"), choices.__contains__, str, "|".join(choices), choices)
 
 
-def _whole(least: int, most: int = 2**62) -> Values:
+def whole(least: int, most: int = 2**62) -> Values:
     def accepts(value: Any) -> bool:
         return isinstance(value, Integral) and not isinstance(value, bool) and least <= int(value) <= most
 
@@ -38,7 +38,7 @@ def _whole(least: int, most: int = 2**62) -> Values:
     return Values(wanted, accepts, int, "N")
 
 
-def _number(wanted: str, within: Callable[[float], bool]) -> Values:
+def number(wanted: str, within: Callable[[float], bool]) -> Values:
     return Values(wanted, lambda value: isinstance(value, Real) and within(float(value)), float, "X")
 
 
@@ -53,7 +53,7 @@ SWITCH = Values("on or off", (True, False).__contains__, choices=(False, True))
 NAMES = Values("a list of names", lambda value: isinstance(value, tuple), metavar="NAMES")
 _TEXT = Values("text", lambda value: isinstance(value, str))
 _COLUMN = replace(_TEXT, metavar="COLUMN")
-_NOT_NEGATIVE = _number("a number, 0 or more", lambda value: 0 <= value < math.inf)
+_NOT_NEGATIVE = number("a number, 0 or more", lambda value: 0 <= value < math.inf)
 _PART = Values(
     "a fraction from 0 up to 1, or a file",
     lambda value: isinstance(value, str) or 0 <= value < 1,
@@ -62,7 +62,7 @@ _PART = Values(
 )
 _K = Values(
     "auto or a whole number, 1 or more",
-    lambda value: value == "auto" or _whole(1).accepts(value),
+    lambda value: value == "auto" or whole(1).accepts(value),
     lambda text: text if text == "auto" else int(text),
     "N|auto",
 )
@@ -84,7 +84,7 @@ class Group:
 @dataclass(frozen=True)
 class Reading(Group):
     target: str | None = _setting(None, _COLUMN, "The column to predict.", "guessed")
-    task: str | None = _setting(None, _one_of("classify", "regress"), "Predict classes or numbers.", "guessed")
+    task: str | None = _setting(None, one_of("classify", "regress"), "Predict classes or numbers.", "guessed")
     ignore: Names = _setting((), NAMES, "Columns to leave out.")
     use: Names = _setting((), NAMES, "Columns to bring back after they were left out.")
     numeric: Names = _setting((), NAMES, "Columns to read as numbers; other cells in them become gaps.")
@@ -97,11 +97,11 @@ class Reading(Group):
     fold_column: str | None = _setting(None, _COLUMN, "The column that names each row's fold, for Evaluate.")
     separator: str | None = _setting(None, _TEXT, "One character, tab or space.", "guessed")
     header: bool | None = _setting(None, SWITCH, "Whether the first row names the columns.", "guessed")
-    skip_lines: int | None = _setting(None, _whole(0), "Lines of title above the table.", "guessed")
+    skip_lines: int | None = _setting(None, whole(0), "Lines of title above the table.", "guessed")
     encoding: str | None = _setting(None, _TEXT, "The file's encoding, such as cp1252.", "guessed")
     sheet: str | None = _setting(None, _TEXT, "A workbook's sheet, by name or number.", "the first with data")
-    decimal: str | None = _setting(None, _one_of("point", "comma"), "The decimal mark.", "guessed")
-    dates: str | None = _setting(None, _one_of("day-first", "month-first"), "How to read 01/02/2024.", "guessed")
+    decimal: str | None = _setting(None, one_of("point", "comma"), "The decimal mark.", "guessed")
+    dates: str | None = _setting(None, one_of("day-first", "month-first"), "How to read 01/02/2024.", "guessed")
     all_columns: bool = _setting(False, SWITCH, "Leave no column out unless told to.")
 
 
@@ -115,29 +115,31 @@ class Dividing(Group):
 class TreeSettings(Group):
     criterion: str = _setting(
         "entropy",
-        _one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random"),
+        one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random"),
         "What ranks the splits. A regression tree uses the drop in variance.",
     )
-    splits: str = _setting("binary", _one_of("binary", "multiway"), "Two groups of categories, or a branch each.")
-    order: str = _setting("best-first", _one_of("best-first", "depth-first"), "Which leaf is split next.")
-    max_depth: int | None = _setting(None, _whole(0), "The most splits between the root and a leaf.")
-    max_leaves: int | None = _setting(None, _whole(1), "The most leaves.")
-    min_split: int = _setting(2, _whole(1), "The fewest rows in a node that is split.")
-    min_leaf: int = _setting(1, _whole(1), "The fewest rows in a branch.")
+    splits: str = _setting("binary", one_of("binary", "multiway"), "Two groups of categories, or a branch each.")
+    order: str = _setting("best-first", one_of("best-first", "depth-first"), "Which leaf is split next.")
+    max_depth: int | None = _setting(None, whole(0), "The most splits between the root and a leaf.")
+    max_leaves: int | None = _setting(None, whole(1), "The most leaves.")
+    min_split: int = _setting(2, whole(1), "The fewest rows in a node that is split.")
+    min_leaf: int = _setting(1, whole(1), "The fewest rows in a branch.")
     min_gain: float | None = _setting(None, _NOT_NEGATIVE, "Split only where the gain is above this.")
     significance: float | None = _setting(
-        None, _number("above 0 and at most 1", lambda p: 0 < p <= 1), "Split only where the p-value is below this."
+        None, number("above 0 and at most 1", lambda p: 0 < p <= 1), "Split only where the p-value is below this."
     )
     balanced: bool = _setting(False, SWITCH, "Weigh rows so that every class counts the same.")
+    optimal: bool = _setting(False, SWITCH, "Search for the tree with the fewest errors within max-depth, or depth 3.")
+    time_limit: float | None = _setting(None, _NOT_NEGATIVE, "Seconds after which that search gives its best so far.")
     prune: str = _setting(
-        "auto", _one_of("auto", "none", "reduced-error", "cost-complexity", "pessimistic"), "How to prune."
+        "auto", one_of("auto", "none", "reduced-error", "cost-complexity", "pessimistic"), "How to prune."
     )
-    prune_ties: str = _setting("prune", _one_of("prune", "keep"), "Splits that leave validation error equal.")
+    prune_ties: str = _setting("prune", one_of("prune", "keep"), "Splits that leave validation error equal.")
     alpha: float | None = _setting(None, _NOT_NEGATIVE, "Cost-complexity: a leaf's price.", "cross-validated")
-    folds: int = _setting(10, _whole(2), "Folds of cross-validation, for cost-complexity and for Evaluate.")
+    folds: int = _setting(10, whole(2), "Folds of cross-validation, for cost-complexity and for Evaluate.")
     standard_errors: float = _setting(1.0, _NOT_NEGATIVE, "Cost-complexity: take the smallest tree this near the best.")
     confidence: float = _setting(
-        0.25, _number("above 0 and at most 0.5", lambda c: 0 < c <= 0.5), "Pessimistic: lower prunes more."
+        0.25, number("above 0 and at most 0.5", lambda c: 0 < c <= 0.5), "Pessimistic: lower prunes more."
     )
 
 
@@ -146,34 +148,34 @@ class KnnSettings(Group):
     k: int | str = _setting("auto", _K, "How many neighbours vote.")
     metric: str | None = _setting(
         None,
-        _one_of("euclidean", "manhattan", "chebyshev", "minkowski", "hamming", "cosine"),
+        one_of("euclidean", "manhattan", "chebyshev", "minkowski", "hamming", "cosine"),
         "The distance: Euclidean, unless k is auto and another does better.",
         "auto",
     )
-    p: float = _setting(3.0, _number("from 1 to 100", lambda p: 1 <= p <= 100), "The power of the Minkowski metric.")
+    p: float = _setting(3.0, number("from 1 to 100", lambda p: 1 <= p <= 100), "The power of the Minkowski metric.")
     weights: str | None = _setting(
-        None, _one_of("uniform", "distance"), "Votes: uniform, unless k is auto and 1/distance does better.", "auto"
+        None, one_of("uniform", "distance"), "Votes: uniform, unless k is auto and 1/distance does better.", "auto"
     )
-    scale: str = _setting("auto", _one_of("auto", "none", "range", "standard", "robust"), "How numbers are scaled.")
-    ties: str = _setting("all", _one_of("all", "first"), "All rows tied with the k-th vote, or only the earliest.")
-    search: str = _setting("auto", _one_of("auto", "scan", "kd-tree", "approximate"), "How neighbours are found.")
+    scale: str = _setting("auto", one_of("auto", "none", "range", "standard", "robust"), "How numbers are scaled.")
+    ties: str = _setting("all", one_of("all", "first"), "All rows tied with the k-th vote, or only the earliest.")
+    search: str = _setting("auto", one_of("auto", "scan", "kd-tree", "approximate"), "How neighbours are found.")
 
 
 @dataclass(frozen=True)
 class EnsembleSettings(Group):
-    method: str = _setting("forest", _one_of("bagging", "forest", "adaboost"), "How the trees are made to differ.")
-    n_estimators: int = _setting(100, _whole(1, 100_000), "How many trees.")
+    method: str = _setting("forest", one_of("bagging", "forest", "adaboost"), "How the trees are made to differ.")
+    n_estimators: int = _setting(100, whole(1, 100_000), "How many trees.")
     max_features: int | None = _setting(
-        None, _whole(1), "Forest: the columns drawn at each node. By default √columns, or a third for numbers.", "auto"
+        None, whole(1), "Forest: the columns drawn at each node. By default √columns, or a third for numbers.", "auto"
     )
 
 
 @dataclass(frozen=True)
 class Folding(Group):
     folding: str = _setting(
-        "stratified", _one_of("stratified", "shuffled", "unshuffled"), "How Evaluate deals rows into folds."
+        "stratified", one_of("stratified", "shuffled", "unshuffled"), "How Evaluate deals rows into folds."
     )
-    repeats: int = _setting(1, _whole(1, 1_000), "How often Evaluate cross-validates, each time with other folds.")
+    repeats: int = _setting(1, whole(1, 1_000), "How often Evaluate cross-validates, each time with other folds.")
 
 
 @dataclass(frozen=True)
@@ -184,7 +186,7 @@ class Settings(Group):
     knn: KnnSettings = KnnSettings()
     ensemble: EnsembleSettings = EnsembleSettings()
     evaluating: Folding = Folding()
-    seed: int = _setting(0, _whole(0), "Seeds everything random.")
+    seed: int = _setting(0, whole(0), "Seeds everything random.")
 
     def changed(self, changes: Mapping[str, Any]) -> Self:
         """With settings changed by their own names, whichever group they are in."""

@@ -46,6 +46,13 @@ class ErrorCurve(NamedTuple):
     validation: Floats | None
 
 
+class Searched(NamedTuple):
+    """The best tree that the last optimal search found, and the depth that it searched to."""
+
+    tree: Tree
+    depth: int
+
+
 class Sketch(NamedTuple):
     """The tree of the Map's model on two columns alone."""
 
@@ -64,8 +71,7 @@ class State:
     locks: frozenset[int] = frozenset()  # names of nodes
     former: Tree | None = None  # a tree that a change of data cleared, which can be replayed
     knn_without: frozenset[str] = frozenset()
-    optimal: Tree | None = None  # the best that the last search found
-    optimal_depth: int = 0  # that it searched to
+    optimal: Searched | None = None
     ensemble: Ensemble | None = None
     sketch: Sketch | None = None
 
@@ -98,7 +104,14 @@ class State:
     def training(self) -> Training:
         # How a tree is pruned or stepped does not change its candidates.
         growing = replace(
-            self.settings.tree, prune="none", prune_ties="prune", alpha=None, standard_errors=1.0, confidence=0.25
+            self.settings.tree,
+            optimal=False,
+            time_limit=None,
+            prune="none",
+            prune_ties="prune",
+            alpha=None,
+            standard_errors=1.0,
+            confidence=0.25,
         )
         key = (self.data.parts, growing, self.settings.seed)
         return self.memo.get("training", key, lambda: prepare(self.train, growing, self.settings.seed))

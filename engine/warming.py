@@ -4,15 +4,17 @@ import numpy as np
 
 from engine.data.examples import Examples
 from engine.data.schema import Field, Schema
+from engine.ensemble.fitting import fit_ensemble
 from engine.neighbours.explaining import distance_terms
 from engine.neighbours.fitting import fit_knn
 from engine.runtime.compiler import cache_folder, compiled_only
-from engine.settings import KnnSettings, TreeSettings
+from engine.settings import KnnSettings, Settings, TreeSettings
 from engine.tree import pruning
 from engine.tree.candidates import NodeSearch
 from engine.tree.explaining import importances
 from engine.tree.growing import grow, split_order
 from engine.tree.losses import losses_on
+from engine.tree.optimal.search import optimal_tree
 from engine.tree.training import Training
 
 
@@ -33,6 +35,9 @@ def load_kernels() -> None:
         for search in ("kd-tree", "scan"):
             model = fit_knn(examples, KnnSettings(ties="first", search=search)).model
             distance_terms(model, examples.table[0], 0)
+        model.space.apart(examples.table[0], [])
+        fit_ensemble(examples, Settings().changed({"n_estimators": 1})).predict(examples.table)
+        optimal_tree(training, 2)
 
 
 if __name__ == "__main__":

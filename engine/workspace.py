@@ -21,11 +21,13 @@ from engine.saving.documents import Saved, write_document
 from engine.saving.resuming import resume
 from engine.saving.work import template_of, work_document
 from engine.settings import TEXTBOOK, label
-from engine.state import Memo, Sketch, State
+from engine.state import Memo, Searched, Sketch, State
 from engine.tree.candidates import Candidate, with_split
 from engine.tree.explaining import branch_words, question
+from engine.tree.fitting import search_depth, search_words
 from engine.tree.growing import grow
 from engine.tree.model import Tree
+from engine.tree.optimal.search import optimal_tree
 from engine.tree.replaying import replay
 from engine.tree.resampling import Sorted
 from engine.tree.split import Split
@@ -244,9 +246,30 @@ class Workspace(Configurable):
     def clear_ensemble(self) -> Change:
         return self._commit(replace(self.state, ensemble=None), "Cleared the ensemble.")
 
-    def take_tree(self, tree: Tree, message: str) -> Change:
-        """Carry on with a tree that was made elsewhere from the training rows."""
-        return self._grew(tree, message, 0, self.state.locks)
+    def take_tree(self, tree: Tree, message: str, searched: Searched | None = None) -> Change:
+        """Carry on with a tree that was made elsewhere from the training rows. A lock stays where its rows do."""
+        state, old = self.state, self.tree
+        moved = state.locked_in(old) & ~np.isin(old.fingerprints, tree.fingerprints)
+        change = self._grew(tree, message, 0, frozenset(old.names[moved].tolist()))
+        self.state = replace(self.state, optimal=searched or state.optimal)
+        return change
+
+    def keep_search(self, searched: Searched | None, adopted: Tree | None) -> Change:
+        """Keep a search's tree for Evaluate and Map, carry on with one, or both."""
+        if adopted:
+            return self.take_tree(
+                adopted, f"Adopted the search's tree: {counted(adopted.leaf_count, 'leaf', 'leaves')}.", searched
+            )
+        return self._commit(replace(self.state, optimal=searched), "Evaluate and Map now have the search's tree too.")
+
+    def optimise(self, depth: int | None = None, below: int = 0) -> Change:
+        """Put the best subtree of this depth at a node. The message says whether it is proved optimal."""
+        state, settings = self.state, self.state.settings.tree
+        depth = search_depth(settings) if depth is None else depth
+        found = optimal_tree(state.training, depth, settings.time_limit, (state.tree, below) if below else None)
+        return self.take_tree(
+            found.tree, search_words(found, depth, settings.min_leaf), None if below else Searched(found.tree, depth)
+        )
 
 
 def _where(tree: Tree, node: int) -> str:

@@ -14,6 +14,7 @@ from engine import (
     HedgerowError,
     KNNClassifier,
     KNNRegressor,
+    OptimalTreeClassifier,
     TreeClassifier,
     TreeRegressor,
 )
@@ -30,6 +31,7 @@ BOOTSTRAP = {
     [
         TreeClassifier(),
         TreeRegressor(),
+        OptimalTreeClassifier(max_depth=2),
         KNNClassifier(),
         KNNRegressor(),
         ForestClassifier(n_estimators=21),

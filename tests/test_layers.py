@@ -16,7 +16,7 @@ LEVELS = {
     "evaluation": 4,
     "estimator_base": 8,
     "export": 5,
-    "lab": 5,
+    "lab": 6,
     "state": 5,
 }
 LEVELS |= {

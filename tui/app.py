@@ -105,6 +105,11 @@ class HedgerowApp(App[str], inherit_bindings=False):
             self._warmer = Warmer()
         import tui.panes.catalogue  # noqa: F401
 
+    def wait_for_kernels(self) -> None:
+        """Before a background job of many small parts, each of which would otherwise run uncompiled."""
+        if self._warmer:
+            self._warmer.wait()
+
     def on_unmount(self) -> None:
         self.jobs.close()
         self.autosave.close()
@@ -126,7 +131,8 @@ class HedgerowApp(App[str], inherit_bindings=False):
             self._typed_ahead.append(event)
         else:
             try:
-                if not (self.editor and self._edit(self.editor, event)):
+                toured = isinstance(event, events.Key) and self.main.guide.takes(event.key)
+                if not toured and not (self.editor and self._edit(self.editor, event)):
                     await super().on_event(event)
             except HedgerowError as error:
                 self.report_failure(error)
@@ -236,6 +242,7 @@ class HedgerowApp(App[str], inherit_bindings=False):
         if workspace.state.data.source.content is not None:  # a typed table is in no file
             self.autosave.keep(workspace.state, workspace.looks)
         waiting, self._typed_ahead = self._typed_ahead or [], None
+        self.main.guide.refresh()
         for event in waiting:
             self.jobs.settle(0.1)
             await self.on_event(event)

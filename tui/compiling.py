@@ -15,6 +15,7 @@ from engine.runtime.progress import report
 # In microseconds of interpreting: about what it takes to import Numba and load from its cache, and to compile.
 _LOADING = 400_000
 _COMPILING = 4_000_000
+_COMPILING_NOTICE = "Compiling, which happens only once"
 
 
 def spare_commands(announce: Callable[[str], None]) -> None:
@@ -32,7 +33,7 @@ def spare_commands(announce: Callable[[str], None]) -> None:
             spent += steps
             return True
         if not announced:
-            announce("Compiling, which happens only once.")
+            announce(f"{_COMPILING_NOTICE}.")
             announced = True
         return False
 
@@ -51,12 +52,20 @@ class Warmer:
             self._helper = subprocess.Popen(
                 command, cwd=root, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True
             )
+        self._starting = threading.Lock()
         self._loader = threading.Thread(target=self._load, daemon=True)
         interpret_when(self._should_interpret)
 
     def load_soon(self) -> None:
-        if self._loader.ident is None:
-            self._loader.start()
+        with self._starting:
+            if self._loader.ident is None:
+                self._loader.start()
+
+    def wait(self) -> None:
+        self.load_soon()
+        while self._loader.is_alive():
+            report(_COMPILING_NOTICE if self._is_compiling() else "Loading", float("nan"))
+            self._loader.join(0.05)
 
     def _load(self) -> None:
         from engine.warming import load_kernels
@@ -77,6 +86,6 @@ class Warmer:
         while self._is_compiling() and not kernel.is_cached():
             if steps < _COMPILING:
                 return True
-            report("Compiling, which happens only once", float("nan"))
+            report(_COMPILING_NOTICE, float("nan"))
             time.sleep(0.05)
         return False

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from engine.runtime.progress import Cancelled, watched_by
 
 T = TypeVar("T")
+News = TypeVar("News")
 COMMANDS = "commands"
 
 
@@ -42,6 +43,7 @@ class Jobs:
         self._lanes: dict[str, queue.SimpleQueue[Job | None]] = {}
         self._latest: dict[str, Job] = {}
         self._ended: deque[tuple[Job, Any, Exception | None]] = deque()
+        self._news: dict[object, tuple[str, Callable[[], None]]] = {}
         self._something_ended = threading.Event()
         self.unfinished: list[Job] = []
 
@@ -67,6 +69,27 @@ class Jobs:
         self._start(self._latest[lane])
         return True
 
+    def stream(
+        self,
+        lane: str,
+        work: Callable[[Callable[[News], None]], T],
+        heard: Callable[[News], None],
+        done: Callable[[T], None],
+        failed: Callable[[Exception], None] | None = None,
+    ) -> None:
+        """A view whose work tells of results on the way. Of those that come in a burst, only the last is heard."""
+        token = object()
+
+        def tell(news: News) -> None:
+            self._news[token] = lane, lambda: heard(news)
+            self._wake()
+
+        self.view(lane, token, lambda: work(tell), done, failed)
+
+    def drop(self, lane: str) -> None:
+        if latest := self._latest.get(lane):
+            latest.cancelled = True
+
     def _start(self, job: Job) -> None:
         if job.lane not in self._lanes:
             self._lanes[job.lane] = queue.SimpleQueue()
@@ -87,9 +110,17 @@ class Jobs:
             self._something_ended.set()
             self._wake()
 
+    def _deliver_news(self) -> None:
+        for token in list(self._news):
+            lane, hear = self._news.pop(token)
+            if self._latest[lane].token is token and not self._latest[lane].cancelled:
+                hear()
+
     def deliver(self) -> None:
+        self._deliver_news()
         while self._ended:
             job, result, failure = self._ended.popleft()
+            self._deliver_news()
             self.unfinished.remove(job)
             # A command that got to its end has changed the workspace, however late it was cancelled.
             if isinstance(failure, Cancelled) or (job.cancelled and job.lane != COMMANDS):

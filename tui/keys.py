@@ -29,6 +29,10 @@ def key(keys: str, action: str, about: str, footer: str = "") -> Binding:
     return Binding(keys, action, footer, show=bool(footer), tooltip=about, priority=True)
 
 
+def shown_as(name: str) -> str:
+    return _SHOWN_AS.get(name) or key_to_character(name) or name
+
+
 class Command(NamedTuple):
     keys: list[str]
     owner: DOMNode
@@ -40,6 +44,7 @@ def live_commands(screen: Screen[object]) -> list[Command]:
     commands: dict[tuple[int, str], Command] = {}
     for owner, binding, enabled, _ in screen.active_bindings.values():
         if enabled and binding.tooltip:
-            name = _SHOWN_AS.get(binding.key) or key_to_character(binding.key) or binding.key
-            commands.setdefault((id(owner), binding.action), Command([], owner, binding)).keys.append(name)
+            commands.setdefault((id(owner), binding.action), Command([], owner, binding)).keys.append(
+                shown_as(binding.key)
+            )
     return list(commands.values())

@@ -11,8 +11,10 @@ from tui.panes.pane import Pane
 from tui.panes.start import StartPane
 from tui.point import Point
 from tui.themes import DARK, LIGHT, save_theme
+from tui.tour import FIRST_SAMPLE
 from tui.widgets.bars import KeysBar, StatusBar, TopBar
 from tui.widgets.box import InApp
+from tui.widgets.guide import Guide
 
 if TYPE_CHECKING:
     from engine.history import Change
@@ -32,7 +34,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         key("4", "pane(4)", "Go to Neighbours"),
         key("5", "pane(5)", "Go to Map"),
         key("6", "pane(6)", "Go to Evaluate"),
-        key("7", "pane(7)", "Go to Ensemble"),
+        key("7", "pane(7)", "Go to Lab"),
+        key("8", "pane(8)", "Go to Ensemble"),
         key("u", "undo", "Undo", "undo"),
         key("U", "redo", "Redo"),
         key("tab", "next_box(1)", "Next box", "box"),
@@ -44,6 +47,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         key("w", "save", "Save the work to a file", "save"),
         key("e", "export", "Export a picture or a model, or predict a file", "export"),
         key("y", "copy", "Copy the box as text"),
+        key("f1", "tour", "Take the tour"),
         key("D", "theme", "Dark or light"),
         key("escape", "escape", "Cancel work in progress, or zoom out"),
         key("colon,ctrl+p", "palette", "Find a command by name"),
@@ -53,7 +57,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
 
     def __init__(self, shows_start: bool) -> None:
         super().__init__()
-        self.top, self.status = TopBar(), StatusBar()
+        self.top, self.guide, self.status = TopBar(), Guide(), StatusBar()
         self.pane: Pane = StartPane()
         self.pane.visible = shows_start
         self.panes: list[Pane] = []
@@ -64,7 +68,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         self._saved_as: str | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.top, self.pane, self.status, KeysBar())
+        yield from (self.top, self.pane, self.guide, self.status, KeysBar())
 
     def on_mount(self) -> None:
         self.pane.enter()
@@ -98,12 +102,13 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
             if resumed
             else "Enter makes the highlighted column the target. Then 2 grows a tree."
         )
-        self.say(" ".join(notices) or hint)
+        self.say(" ".join(notices) or hint * (self.guide.place is None))
 
     def changed(self, change: "Change") -> None:
         self.selected = self.selected if change.name is None else change.name
         self.say(change.message)
         self.top.refresh()
+        self.guide.refresh()
         self.pane.show()
         getattr(self.app.screen, "show", lambda: None)()
         self.refresh_bindings()
@@ -118,7 +123,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
             self.pane.leave()
             pane.room = self.pane.room
             if not pane.is_mounted:
-                await self.mount(pane, before=self.status)
+                await self.mount(pane, before=self.guide)
             self.pane = pane
             self.say("")
             pane.enter()
@@ -179,6 +184,10 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         from tui.dialogs.exporting import ExportDialog
 
         await self.app.push_screen(ExportDialog(self.state, self.pane.drawing(), self.pane.COMMAND))
+
+    def action_tour(self) -> None:
+        self.hedgerow.open(FIRST_SAMPLE)
+        self.guide.go_to(0)
 
     async def action_open(self) -> None:
         from tui.dialogs.opening import OpenDialog

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from engine.arrays import Floats
 from engine.data.examples import Examples
 from engine.evaluation.learners import KnnOnColumns, Model, Recipe, learner_name, size_of
 from engine.evaluation.scores import Z_95, Predictions
@@ -97,26 +98,32 @@ class Difference(NamedTuple):
     test: str
 
 
+def mean_is_zero(differences: Floats, overlap: float = 0.0) -> float:
+    """The p-value of a paired t-test. `overlap` is held-out rows over training rows, where trials share those."""
+    from scipy.special import stdtr
+
+    if len(differences) < 2 or not differences.any():
+        return 1.0
+    with np.errstate(all="ignore"):
+        statistic = differences.mean() / np.sqrt(differences.var(ddof=1) * (1 / len(differences) + overlap))
+    return float(2 * stdtr(len(differences) - 1, -abs(statistic)))
+
+
 def paired_test(one: Predictions, other: Predictions) -> Difference:
     """Of two learners on the same trials."""
-    from scipy.special import bdtr, stdtr
+    from scipy.special import bdtr
 
     difference, trials = one.error - other.error, int(one.trial[-1]) + 1
-    if trials == 1 and not one.schema.is_regression:
-        wins, defeats = (int(np.count_nonzero(a.losses < b.losses)) for a, b in ((one, other), (other, one)))
-        p_value = min(1.0, 2 * float(bdtr(min(wins, defeats), wins + defeats, 0.5))) if wins + defeats else 1.0
-        return Difference(difference, p_value, "McNemar's exact test")
-    with np.errstate(all="ignore"):
-        if trials == 1:
-            pairs, overlap, test = one.losses - other.losses, 0.0, "paired t-test"
-        else:
+    with np.errstate(invalid="ignore"):
+        if trials > 1:
             # Folds share training rows, which a plain t-test takes for more evidence (Nadeau and Bengio, 2003).
-            pairs, overlap = one.errors_by_trial - other.errors_by_trial, 1 / (trials // one.repeats - 1)
-            test = "corrected paired t-test"
-        if len(pairs) < 2 or not pairs.any():
-            return Difference(difference, 1.0, test)
-        statistic = pairs.mean() / np.sqrt(pairs.var(ddof=1) * (1 / len(pairs) + overlap))
-    return Difference(difference, float(2 * stdtr(len(pairs) - 1, -abs(statistic))), test)
+            p_value = mean_is_zero(one.errors_by_trial - other.errors_by_trial, 1 / (trials // one.repeats - 1))
+            return Difference(difference, p_value, "corrected paired t-test")
+        if one.schema.is_regression:
+            return Difference(difference, mean_is_zero(one.losses - other.losses), "paired t-test")
+    wins, defeats = (int(np.count_nonzero(a.losses < b.losses)) for a, b in ((one, other), (other, one)))
+    p_value = min(1.0, 2 * float(bdtr(min(wins, defeats), wins + defeats, 0.5))) if wins + defeats else 1.0
+    return Difference(difference, p_value, "McNemar's exact test")
 
 
 def difference_words(one: Outcome, other: Outcome, difference: Difference) -> str:

@@ -13,6 +13,7 @@ from engine.evaluation.learners import Recipe
 from engine.neighbours.fitting import LARGEST_AUTO_K, scored_rows
 from engine.runtime.progress import stage
 from engine.settings import SETTINGS
+from engine.tree.fitting import USUAL_SEARCH_DEPTH
 from engine.tree.growing import grow, split_order
 from engine.tree.losses import Losses, losses_on
 from engine.tree.model import Tree
@@ -44,7 +45,8 @@ class Fit:
 
     @property
     def only_grows(self) -> bool:
-        return self.learner == "tree" and self.recipe.settings.tree.prune in ("auto", "none")
+        settings = self.recipe.settings.tree
+        return self.learner == "tree" and settings.prune in ("auto", "none") and not settings.optimal
 
 
 def spread_out(first: int, last: int, most: int = _MOST_POINTS) -> list[int]:
@@ -139,6 +141,11 @@ def _choices(setting: str, learner: str) -> Dial:
     return Dial(setting, learner, usual_values, _refitting(setting))
 
 
+def _depths(fit: Fit) -> list[int]:
+    searches = fit.learner == "optimal" or fit.recipe.settings.tree.optimal
+    return spread_out(0, USUAL_SEARCH_DEPTH if searches else fit.grow(max_depth=None).depth)
+
+
 def _doublings(fit: Fit) -> list[int]:
     return [2**power for power in range(8) if 2**power <= max(len(fit.train) // 4, 2)]
 
@@ -148,7 +155,7 @@ def _sizes(fit: Fit) -> list[int]:
 
 
 DIALS = {
-    "depth": Dial("max_depth", "tree", lambda fit: spread_out(0, fit.grow(max_depth=None).depth), _by_depth),
+    "depth": Dial("max_depth", "tree", _depths, _by_depth),
     "leaves": Dial("max_leaves", "tree", lambda fit: spread_out(1, fit.grow(max_leaves=None).leaf_count), _by_leaves),
     "alpha": Dial("alpha", "tree", _alphas, _by_alpha, True),
     "k": Dial("k", "knn", lambda fit: range(1, min(LARGEST_AUTO_K, len(fit.train)) + 1), _by_k, True),

@@ -94,13 +94,18 @@ _FITTERS: dict[str, Callable[[Recipe, Examples, Examples | None], Model]] = {
     "majority": lambda _recipe, train, _: Majority(train),
     "memoriser": lambda _recipe, train, _: Memoriser(train),
     "tree": Recipe.tree,
+    "optimal": lambda recipe, train, _: recipe.changed(optimal=True, prune="none").tree(train),
     "knn": lambda recipe, train, _: recipe.knn(train),
     **{method: _ensemble(method) for method in NAMES},
 }
 
 
 def learner_name(learner: str, schema: Schema) -> str:
-    names = {"majority": "mean" if schema.is_regression else "majority vote", "knn": "k-NN", "optimal": "optimal tree"}
+    names = {
+        "majority": "mean" if schema.is_regression else "majority vote",
+        "knn": "k-NN",
+        "optimal": "optimal search",
+    }
     return {**names, **NAMES}.get(learner, learner)
 
 

@@ -86,6 +86,7 @@ def learner_for(dial: str, wanted: str | None) -> str:
     """The learner that is asked for, if the dial is one of its own."""
     usual = DIALS[dial].learner
     of_trees = usual != "knn" and dial != "alpha" and wanted in NAMES
+    of_trees |= wanted == "optimal" and dial in ("depth", "min-leaf")
     return wanted if wanted and (dial == "size" or of_trees) else usual
 
 

@@ -80,6 +80,12 @@ class Graph:
         ]
         return np.hstack([coordinates[:, : gauge.numbers], *axes], dtype=np.float32)
 
+    def distances_per_query(self, points: Floats, k: int) -> float:
+        counter = _faiss().cvar.hnsw_stats
+        counter.reset()
+        self.nominate(points, k)
+        return float(counter.ndis / len(points))
+
     def nominate(self, points: Floats, k: int) -> Int32s:
         k = min(k, self.index.count)
         self.hnsw.hnsw.efSearch = max(self.breadth, k)

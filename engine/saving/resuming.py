@@ -16,7 +16,7 @@ from engine.saving.checks import Inconsistent, check_schema, require
 from engine.saving.documents import Saved, damaged
 from engine.saving.format import SavedFile, Work
 from engine.saving.models import load_tree
-from engine.state import Memo, State
+from engine.state import Memo, Searched, State
 from engine.tree.model import Tree
 from engine.tree.replaying import replay
 from engine.wording import counted, listed
@@ -162,9 +162,9 @@ def _resume(saved: Saved, data_path: str | None) -> Resumed:
     if isinstance(ensemble, Ensemble) and intact:
         state = replace(state, ensemble=ensemble, settings=state.settings.changed({"method": ensemble.method}))
     if isinstance(optimal, Tree) and work and intact and _fits(optimal, state):
-        state = replace(state, optimal=optimal, optimal_depth=work.optimal_depth)
+        state = replace(state, optimal=Searched(optimal, work.optimal_depth))
     if isinstance(knn, KnnOnColumns):
         names = [each.name for column, each in enumerate(knn.schema.features) if column not in knn.columns]
         state = replace(state, knn_without=frozenset(names))
-    notices += ["The ensemble and the optimal tree must be made again."] * bool((ensemble or optimal) and not intact)
+    notices += ["The ensemble and the optimal search must be made again."] * bool((ensemble or optimal) and not intact)
     return Resumed(state, work.test_looks if work else 0, notices, intact)

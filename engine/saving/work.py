@@ -60,8 +60,8 @@ def work_document(state: State, test_looks: int, path: str) -> Document:
         cuts=state.cuts.tolist(),
         locks=np.flatnonzero(state.locked_in(tree)).tolist(),
         former=Former(schema=state.former.schema, tree=save_tree(state.former)) if state.former else None,
-        optimal=save_tree(state.optimal) if state.optimal else None,
-        optimal_depth=state.optimal_depth,
+        optimal=save_tree(state.optimal.tree) if state.optimal else None,
+        optimal_depth=state.optimal.depth if state.optimal else 0,
         knn_without=sorted(state.knn_without),
         test_looks=test_looks,
     )

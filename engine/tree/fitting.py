@@ -14,10 +14,12 @@ from engine.tree.cross_validation import Folds, Validated
 from engine.tree.growing import grow
 from engine.tree.losses import Losses, losses_on
 from engine.tree.model import Tree
+from engine.tree.optimal.search import Optimum, optimal_tree
 from engine.tree.training import Training, prepare
-from engine.wording import brief, counted, listed, quoted
+from engine.wording import amount, brief, counted, listed, quoted
 
 _STOP_RULES = ("max_depth", "max_leaves", "min_gain", "significance")
+USUAL_SEARCH_DEPTH = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +82,14 @@ class Fitted:
     grown_leaves: int
     plan: Plan | None
     notes: tuple[str, ...]
+    optimum: Optimum | None = None
 
 
 def _why_not_pruned(settings: TreeSettings, table_rows: int) -> str | None:
     if settings.prune != "auto":
         return "as asked" if settings.prune == "none" else None
+    if settings.optimal:
+        return "since the search chose its size"
     if given := [f"--{label(name)}" for name in _STOP_RULES if getattr(settings, name) is not None]:
         return f"since {listed(given)} limits it"
     return (
@@ -97,23 +102,57 @@ def validation_for(training: Training, train: Examples, validation: Examples) ->
     return validation.balanced_like(train.that_count()) if training.settings.balanced else validation
 
 
+def search_depth(settings: TreeSettings) -> int:
+    return USUAL_SEARCH_DEPTH if settings.max_depth is None else settings.max_depth
+
+
+def search(training: Training, improved: Callable[[Optimum], None] | None = None) -> Optimum:
+    return optimal_tree(training, search_depth(training.settings), training.settings.time_limit, None, improved)
+
+
+def search_words(optimum: Optimum, depth: int, min_leaf: int, running: bool = False) -> str:
+    within = f"binary tree of depth {depth} or less" + f" with {min_leaf:,} rows a leaf" * (min_leaf > 1)
+    wrong = f"{amount(optimum.errors)} wrong"
+    if optimum.proved:
+        return f"Optimal, with {wrong}: no {within} has fewer wrong, or as few with fewer leaves."
+    start = "Searching. The best so far" if running else "Not proved. The best found"
+    bound = (
+        f"; no {within} has under {amount(optimum.lower_bound)}" if optimum.lower_bound else "; the lower bound is 0"
+    )
+    return f"{start} has {wrong}{bound}."
+
+
+def _grown(training: Training, searcher: Callable[[Training], Optimum]) -> tuple[Tree, Optimum | None, list[str]]:
+    settings, schema, notes = training.settings, training.examples.schema, []
+    if settings.optimal:
+        optimum = searcher(training)
+        given = [f"--{label(name)}" for name in _STOP_RULES[1:] if getattr(settings, name) is not None]
+        notes += [search_words(optimum, search_depth(settings), settings.min_leaf), *optimum.notes]
+        return optimum.tree, optimum, notes + [f"The search takes no notice of {listed(given)}."] * bool(given)
+    if schema.is_regression and (settings.criterion != "entropy" or settings.balanced):
+        notes.append("The target is a number, so splits are ranked by variance and there are no classes to balance.")
+    if charged := [quoted(schema.features[column].name) for column in np.flatnonzero(training.charged)]:
+        notes.append(
+            f"With so many categories, {listed(charged)} had to gain a bit for each one beyond two to be chosen."
+        )
+    return grow(training), None, notes
+
+
 def fit_tree(
-    train: Examples, settings: TreeSettings, seed: int = 0, validation: Examples | None = None, table_rows: int = 0
+    train: Examples,
+    settings: TreeSettings,
+    seed: int = 0,
+    validation: Examples | None = None,
+    table_rows: int = 0,
+    searcher: Callable[[Training], Optimum] = search,
 ) -> Fitted:
     """`table_rows` counts the rows before any were set aside."""
     unpruned = _why_not_pruned(settings, table_rows or len(train))
     training = replace(prepare(train, settings, seed), charges_choice=settings.prune == "auto" and not unpruned)
-    grown, notes = grow(training), []
-    if train.schema.is_regression and (settings.criterion != "entropy" or settings.balanced):
-        notes.append("The target is a number, so splits are ranked by variance and there are no classes to balance.")
-    if charged := [quoted(train.schema.features[column].name) for column in np.flatnonzero(training.charged)]:
-        notes.append(
-            f"With so many categories, {listed(charged)} had to gain a bit for each one beyond two to be chosen."
-        )
+    grown, optimum, notes = _grown(training, searcher)
     if unpruned or len(grown) == 1:
-        return Fitted(
-            grown, training, grown.leaf_count, None, (*notes, f"Not pruned, {unpruned or 'having no split'}.")
-        )
+        notes.append(f"Not pruned, {unpruned or 'having no split'}.")
+        return Fitted(grown, training, grown.leaf_count, None, tuple(notes), optimum)
     plan = plan_pruning(training, grown, settings.prune, validation and validation_for(training, train, validation))
     tree = grown.pruned(plan.cuts)
     done = (
@@ -121,5 +160,4 @@ def fit_tree(
         if len(plan.cuts)
         else "Pruning kept every leaf"
     )
-    notes.append(f"{done}: {plan.description}.")
-    return Fitted(tree, training, grown.leaf_count, plan, tuple(notes))
+    return Fitted(tree, training, grown.leaf_count, plan, (*notes, f"{done}: {plan.description}."), optimum)

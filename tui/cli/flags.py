@@ -36,3 +36,12 @@ def setting_flags(names: list[str]) -> list[click.Option]:
             spellings = [f"-{name}", flag] if len(name) == 1 else [flag]
             flags.append(click.Option(spellings, type=_SettingType(name), metavar=values.metavar, help=about + default))
     return flags
+
+
+def switch(name: str, about: str, target: str | None = None) -> click.Option:
+    return click.Option([name, *filter(None, [target])], is_flag=True, help=about)
+
+
+JSON = switch("--json", "Print JSON.", "as_json")
+FORCE = switch("--force", "Replace the file that is written, if it exists.")
+FIGURE = click.Option(["--figure"], type=click.Path(), metavar="FILE", help="Draw to a .png, .svg or .pdf file.")

@@ -12,8 +12,8 @@ import click
 from engine import __version__
 from engine.errors import OUT_OF_MEMORY, DataMissing, HedgerowError
 from engine.settings import LEARNERS, Dividing, EnsembleSettings, Folding, KnnSettings, Reading, TreeSettings, names_in
-from engine.wording import visible
-from tui.cli.flags import setting_flags
+from engine.wording import suggestion, visible
+from tui.cli.flags import FIGURE, FORCE, JSON, setting_flags, switch
 
 _DATA = [*names_in(Reading), *names_in(Dividing), "seed"]
 _TREE, _KNN = names_in(TreeSettings), names_in(KnnSettings)
@@ -27,6 +27,24 @@ class Commands(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = (*self.commands, "--help", "-h", "--version")
         return super().parse_args(ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args])
+
+    def invoke(self, ctx: click.Context) -> None:
+        with suppress(BrokenPipeError):  # as with `| head`, which is no error
+            super().invoke(ctx)
+            sys.stdout.flush()
+
+
+class Experiments(click.Group):
+    """They load only when one is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(import_module("engine.lab.catalogue").all_experiments())
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command:
+        if cmd_name not in (names := self.list_commands(ctx)):
+            raise click.UsageError(f"There is no experiment called {cmd_name}. {suggestion(cmd_name, names)}")
+        command: click.Command = import_module("tui.cli.lab").command_for(cmd_name)
+        return command
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -44,9 +62,7 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
 
     def run(**given: Any) -> None:
         chosen = {setting: value for setting in settings if (value := given.pop(setting)) not in (None, ())}
-        with suppress(BrokenPipeError):  # as with `| head`, which is no error
-            import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
-            sys.stdout.flush()
+        import_module(f"tui.cli.{name}").run(**given, **({"given": chosen} if settings else {}))
 
     textbook = "To check work done by hand: all rows and columns, multiway, --min-gain 0, no pruning; k-NN unscaled."
     flags = [click.Option(["--textbook"], is_flag=True, help=textbook)] * ("target" in settings) + setting_flags(
@@ -55,13 +71,7 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
     hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
 
 
-def _flag(name: str, about: str, target: str | None = None) -> click.Option:
-    return click.Option([name, *filter(None, [target])], is_flag=True, help=about)
-
-
 _SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
-_JSON = _flag("--json", "Print JSON.", "as_json")
-_FORCE = _flag("--force", "Replace the file that is written, if it exists.")
 _SAVE = click.Option(["--save"], type=click.Path(), metavar="FILE", help="Save the model, for predict and export.")
 _MODEL = click.Argument(["model"], metavar="MODEL", type=click.Path())
 _OUTPUT = click.Option(["--output", "-o", "path"], type=click.Path(), metavar="FILE", help="[standard output]")
@@ -69,7 +79,6 @@ _MOVED = click.Option(["--data"], type=click.Path(), metavar="FILE", help="Where
 _WHICH = click.Option(
     ["--learner"], type=click.Choice(["tree", "knn", "ensemble", "optimal"]), help="Which model of a workspace. [tree]"
 )
-_FIGURE = click.Option(["--figure"], type=click.Path(), metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
 _LEARNER = click.Option(["--learner", "learners"], type=click.Choice(LEARNERS), multiple=True, help="May be repeated.")
 _add(
     "app",
@@ -78,16 +87,16 @@ _add(
     click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()),
     _MOVED,
 )
-_add("samples", "List the samples.", [], _JSON)
-_add("inspect", "Say how DATA was read.", _DATA, _SOURCE, _JSON)
+_add("samples", "List the samples.", [], JSON)
+_add("inspect", "Say how DATA was read.", _DATA, _SOURCE, JSON)
 _add(
     "gains",
     "Rank the splits at the root, with the working.",
     [*_DATA, *_TREE],
     _SOURCE,
     click.Option(["--column"], metavar="COLUMN", help="List every threshold of this column."),
-    _flag("--compare", "Show every criterion's score side by side."),
-    _JSON,
+    switch("--compare", "Show every criterion's score side by side."),
+    JSON,
 )
 _add(
     "tree",
@@ -102,8 +111,8 @@ _add(
     ),
     click.Option(["--query"], metavar="POINT", help="Follow one point down the tree: 'a=1,b=x'."),
     _SAVE,
-    _FORCE,
-    _JSON,
+    FORCE,
+    JSON,
 )
 _add(
     "knn",
@@ -111,25 +120,25 @@ _add(
     [*_DATA, *_KNN],
     _SOURCE,
     click.Option(["--query"], metavar="POINT", help="The point: 'a=1,b=x', or its values in order."),
-    _flag("--working", "With --query, each column's share of each distance."),
-    _flag("--curve", "The leave-one-out error for each k."),
+    switch("--working", "With --query, each column's share of each distance."),
+    switch("--curve", "The leave-one-out error for each k."),
     _SAVE,
-    _FORCE,
-    _JSON,
+    FORCE,
+    JSON,
 )
 _add(
     "ensemble",
     "Train bagged trees, a random forest or AdaBoost.",
-    [*_DATA, *_ENSEMBLE, *_TREE[: _TREE.index("prune")]],
+    [*_DATA, *_ENSEMBLE, *_TREE[: _TREE.index("optimal")]],
     _SOURCE,
     click.Option(
         ["--show"], type=click.Choice(["members", "curve", "importance"]), multiple=True, help="May be repeated."
     ),
     click.Option(["--query"], metavar="POINT", help="How the members vote on one point: 'a=1,b=x'."),
-    _FIGURE,
+    FIGURE,
     _SAVE,
-    _FORCE,
-    _JSON,
+    FORCE,
+    JSON,
 )
 _add(
     "evaluate",
@@ -144,14 +153,14 @@ _add(
         help="Error against depth, leaves, alpha, k, size, min-leaf, criterion, metric, weights, scale or trees, "
         "such as depth=1-8. Twice gives a grid.",
     ),
-    _flag("--refit", "Train on the validation rows too before scoring the test rows."),
+    switch("--refit", "Train on the validation rows too before scoring the test rows."),
     click.Option(["--positive"], metavar="CLASS", help="Of two classes, the one to find. [the one that sorts last]"),
     click.Option(["--cutoff"], type=click.FloatRange(0, 1), metavar="X", help="The share that makes a row positive."),
     click.Option(["--plot"], type=click.Choice(["roc", "lift"]), default="roc", help="The figure, for two classes."),
-    _FIGURE,
-    _FORCE,
-    _JSON,
-    _flag("--csv", "Print CSV.", "as_csv"),
+    FIGURE,
+    FORCE,
+    JSON,
+    switch("--csv", "Print CSV.", "as_csv"),
 )
 _add(
     "map",
@@ -162,10 +171,10 @@ _add(
     click.Option(["--y", "up"], metavar="COLUMN", help="The column up."),
     _LEARNER,
     click.Option(["--query"], metavar="POINT", help="Fit on all columns, and slice through this point: 'a=1,b=x'."),
-    _flag("--misses", "Mark the rows that the model gets wrong."),
-    _flag("--voronoi", "Draw the Voronoi cells of 1-NN."),
-    _FIGURE,
-    _FORCE,
+    switch("--misses", "Mark the rows that the model gets wrong."),
+    switch("--voronoi", "Draw the Voronoi cells of 1-NN."),
+    FIGURE,
+    FORCE,
 )
 _add(
     "predict",
@@ -174,11 +183,11 @@ _add(
     _MODEL,
     _SOURCE,
     _WHICH,
-    _flag("--probabilities", "Add each class's share."),
-    _flag("--rule", "Add the rule that the tree applied."),
-    _flag("--neighbours", "Add the training rows that voted."),
+    switch("--probabilities", "Add each class's share."),
+    switch("--rule", "Add the rule that the tree applied."),
+    switch("--neighbours", "Add the training rows that voted."),
     _OUTPUT,
-    _FORCE,
+    FORCE,
 )
 _add(
     "export",
@@ -194,8 +203,15 @@ _add(
     click.Option(["--member"], type=int, metavar="N", help="One tree of an ensemble, from 1."),
     _MOVED,
     _OUTPUT,
-    _FORCE,
+    FORCE,
 )
+
+
+@hedgerow.group(cls=Experiments, invoke_without_command=True, subcommand_metavar="NAME [DATA] [FLAGS]")
+def lab() -> None:
+    """Run an experiment, or list them."""
+    if click.get_current_context().invoked_subcommand is None:
+        import_module("tui.cli.lab").list_experiments()
 
 
 def run(arguments: list[str] | None = None) -> int:

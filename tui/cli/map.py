@@ -13,10 +13,9 @@ from engine.wording import counted
 from tui.cli import output
 from tui.cli.session import Output, opened, parse_point
 from tui.text.lines import STRONG, fit, span
-from tui.text.map import Picture, map_legend
+from tui.text.map import DARK_GROUND, Picture, map_legend
 
 _WIDEST, _HEIGHT = 100, 28
-_BACKGROUND = "#121715"
 
 
 def run(
@@ -58,7 +57,7 @@ def run(
             return
         width = min(output.width(), _WIDEST)
         for scene in scenes:
-            drawn = Picture(scene, width, _HEIGHT, _BACKGROUND)
+            drawn = Picture(scene, width, _HEIGHT, DARK_GROUND)
             lines = [drawn.line(y, drawn.overlay(None if query is None else point, [])) for y in range(_HEIGHT)]
             output.print_lines(
                 [span(scene.title, STRONG), *lines, fit(drawn.x_title, width, True), map_legend(scene), []]

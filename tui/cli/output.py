@@ -72,7 +72,7 @@ def note(*notes: str) -> None:
 
 def progress(doing: str, fraction: float) -> None:
     if doing and time.monotonic() - _started > 1 and sys.stderr.isatty():
-        _show_progress(f"{doing} {fraction:.0%}")
+        _show_progress(visible(doing) + f" {fraction:.0%}" * (not math.isnan(fraction)))
 
 
 def _show_progress(text: str) -> None:

@@ -6,20 +6,53 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.data.opening import Data
+from engine.runtime.progress import watched_by
 from engine.tree.explaining import branch_words, importances, path_of, rule
-from engine.tree.fitting import Fitted, fit_tree
+from engine.tree.fitting import Fitted, fit_tree, search
 from engine.tree.leaves import leaves_of
 from engine.tree.model import Tree
-from engine.wording import counted
+from engine.tree.optimal.search import Optimum
+from engine.tree.training import Training
+from engine.wording import amount, counted
 from tui.cli import output
 from tui.cli.session import Output, errors_line, json_value, opened, parse_point
 from tui.text.diagram import Diagram
 from tui.text.lines import STRONG, Line, span, table
+from tui.text.optimal import side_by_side
 from tui.text.outline import TreeText
 from tui.text.summaries import importance_lines, leaf_cells, leaf_titles, path_lines, sequence_cells, sequence_titles
 
 _DEEPEST_DRAWN = 30
 _MOST_RULES_IN_JSON = 2_000
+
+
+def _search(training: Training) -> Optimum:
+    """Ctrl+C ends the search with its best so far."""
+    latest: list[Optimum] = []
+
+    def watch(_doing: str, fraction: float) -> None:
+        so_far = [f": {amount(each.errors)} wrong, and at least {amount(each.lower_bound)};" for each in latest[-1:]]
+        output.progress("".join(["Searching", *so_far]), fraction)
+
+    try:
+        with watched_by(watch):
+            return search(training, latest.append)
+    except KeyboardInterrupt:
+        if not latest:
+            raise
+        return latest[-1]
+
+
+def _search_json(optimum: Optimum, data: Data) -> dict[str, Any]:
+    greedy = optimum.greedy
+    errors = {
+        name: part.examples.error(greedy.predict(part.examples.table)) for name, part in data.parts.named().items()
+    }
+    return {
+        "errors": optimum.errors,
+        "lower_bound": optimum.lower_bound,
+        "greedy": {"leaves": greedy.leaf_count, "depth": greedy.depth, "error": errors},
+    }
 
 
 def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
@@ -59,7 +92,7 @@ def _query_json(tree: Tree, point: Floats) -> dict[str, Any]:
     }
 
 
-def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
+def _as_json(fitted: Fitted, data: Data, errors: dict[str, float | None]) -> dict[str, Any]:
     tree, plan = fitted.tree, fitted.plan
     names, leaves = [field.name for field in tree.schema.features], np.flatnonzero(tree.is_leaf).tolist()
     sequence = None
@@ -87,6 +120,8 @@ def _as_json(fitted: Fitted, errors: dict[str, float | None]) -> dict[str, Any]:
         "error": errors,
         "criterion": fitted.training.criterion,
         "pruning": plan and {"method": plan.method, "grown_leaves": fitted.grown_leaves, "sequence": sequence},
+        "optimal": fitted.optimum and fitted.optimum.proved and tree.leaf_count == fitted.grown_leaves,
+        "search": fitted.optimum and _search_json(fitted.optimum, data),
         "importance": dict(zip(names, importances(tree, fitted.training.criterion).tolist(), strict=True)),
         "rules": rules or None,
         "notes": fitted.notes,
@@ -107,17 +142,20 @@ def run(
         file = Output.of(save, force, data, settings)
         parts, point = data.parts, None if query is None else parse_point(query, data)
         fitted = fit_tree(
-            parts.train.examples, settings.tree, settings.seed, parts.validation.examples, len(data.dataset)
+            parts.train.examples, settings.tree, settings.seed, parts.validation.examples, len(data.dataset), _search
         )
         tree = fitted.tree
         if file:
             file.save(tree, data, settings)
         errors = {name: part.examples.error(tree.predict(part.examples.table)) for name, part in parts.named().items()}
         if as_json:
-            output.print_json(_as_json(fitted, errors) | ({} if point is None else _query_json(tree, point)))
+            output.print_json(_as_json(fitted, data, errors) | ({} if point is None else _query_json(tree, point)))
             return
         blocks = [_shown(view, fitted, data) for view in show or ["outline"]]
         blocks.append([] if point is None else path_lines(tree, point, output.width()))
+        if fitted.optimum:
+            examples = {name: part.examples for name, part in parts.named().items()}
+            blocks.append(side_by_side(fitted.optimum, examples, output.width()))
         summary = span(f"{counted(tree.leaf_count, 'leaf', 'leaves')}, depth {tree.depth}", STRONG)
         lines = [line for block in blocks if block for line in [*block, []]]
         output.print_lines([*lines, summary, errors_line(tree.schema, errors, data), *map(span, fitted.notes)])

@@ -80,7 +80,7 @@ class EnsemblePane(Pane):
             for panel in (self.vote, self.importance, self.heaviest):
                 panel.clear("")
             for lane in ("ensemble curve", "ensemble vote", "importance", "weights"):
-                jobs.view(lane, None, lambda: None, lambda _: None)
+                jobs.drop(lane)
             return
 
         def paint(rows: range, width: int) -> tuple[Line, list[Line]]:

@@ -43,6 +43,8 @@ class GrowPane(TreePane):
         key("p", "play", "Play the steps, or pause", "play"),
         key("x", "cut", "Cut the tree here", "cut"),
         key("v", "view", "Next view: outline, diagram, leaves, importance", "view"),
+        key("O", "search(False)", "Search for the optimal tree", "optimal"),
+        key("B", "search(True)", "Search for the optimal subtree below this node"),
         key("c", "compare", "Show all criteria side by side, with p-values", "criteria"),
         key("left_square_bracket", "candidate(-1)", "Highlight the candidate above"),
         key("right_square_bracket", "candidate(1)", "Highlight the candidate below"),
@@ -198,6 +200,12 @@ class GrowPane(TreePane):
                 lambda split: self.at_node(lambda workspace, node: workspace.split(node, split)),
             )
         )
+
+    async def action_search(self, below: bool) -> None:
+        from tui.dialogs.searching import SearchDialog
+
+        if self.shown:
+            await self.app.push_screen(SearchDialog(self.shown, self.node * below))
 
     def action_grow(self) -> None:
         self.hedgerow.do(Workspace.grow)

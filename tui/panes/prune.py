@@ -92,7 +92,8 @@ class PrunePane(TreePane):
 
             self.hedgerow.jobs.view("plan", object(), plan, lambda made: self._show_plan(state, *made))
             return
-        self.hedgerow.jobs.view("plan", object(), lambda: None, lambda _: self.show_node())
+        self.hedgerow.jobs.drop("plan")
+        self.show_node()
 
     def _show_plan(self, state: State, plan: Plan, options: Removals | None) -> None:
         if state is not self.shown:

@@ -48,6 +48,14 @@ class StartPane(Pane):
                 )
                 for each in recent_work()[:_MOST_RECENT]
             ),
+            Option(
+                "Take the tour",
+                KEY,
+                "Five minutes, one key at a time: grow, overfit, prune, vote",
+                self._tour,
+                "Enter starts it, and Esc leaves it at any point.",
+                "",
+            ),
             *(
                 Option(each.name, STRONG, each.teaches, partial(self._open, each.name), steps, each.credit)
                 for each in SAMPLES.values()
@@ -81,6 +89,9 @@ class StartPane(Pane):
 
     async def _open(self, source: str) -> None:
         self.hedgerow.open(source)
+
+    async def _tour(self) -> None:
+        self.hedgerow.main.action_tour()
 
     async def _browse(self) -> None:
         await self.hedgerow.main.action_open()

@@ -21,6 +21,7 @@ _DENSITIES = "⠐⠢⠪⠺⡺⣺⣾⣿"
 # Without colour, a region is known by its texture.
 _TEXTURES = "·░╱-╲:~|+="
 _LEVELS = " ·:░▒▓"
+DARK_GROUND = "#121715"
 _TINT = 0.27
 _WIDEST_TICK = 12
 _CURSOR = Segment("+", Style(bold=True, reverse=True))

@@ -32,7 +32,8 @@ class PairsView(View):
         own, trials = self.pane.outcome, self.pane.trials
         known = tuple(each for each in self.pane.outcomes.values() if isinstance(each, Outcome))
         if isinstance(own, str) or trials is None:
-            self.compute(object(), lambda: None, lambda _: None, lambda _: self.tests.clear(""))
+            self.pane.hedgerow.jobs.drop(self.NAME)
+            self.tests.clear("")
             self.folds.clear("")
             return
         others = sorted((each for each in known if each is not own), key=lambda each: each.held_out.error)

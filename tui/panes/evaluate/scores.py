@@ -68,7 +68,8 @@ class ScoresView(View):
     def show(self) -> None:
         outcome, tested = self.pane.outcome, self.pane.tested
         if isinstance(outcome, str):
-            self.compute(object(), lambda: None, lambda _: None, lambda _: self._clear(outcome))
+            self.pane.hedgerow.jobs.drop(self.NAME)
+            self._clear(outcome)
             return
         predictions = tested[outcome.learner] if tested else outcome.held_out
         positive, cutoff, lift = self.positive, self.cutoff if predictions.shares is not None else None, self.shows_lift

@@ -1,0 +1,1 @@
+"""The textbook's claims as experiments on the real engine. They return plain results."""

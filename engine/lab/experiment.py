@@ -1,0 +1,93 @@
+"""What an experiment is, and what it reports."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from engine.charts import Chart
+from engine.data.examples import Examples
+from engine.errors import HedgerowError
+from engine.evaluation.regions import Scene
+from engine.export.figures import Drawing, chart_drawing, map_drawing
+from engine.settings import Values, label
+
+Row = dict[str, Any]
+Shown = Mapping[str, Callable[[Any], str]]
+
+
+class Knob(NamedTuple):
+    default: Any
+    values: Values
+    about: str
+
+    def parse(self, name: str, text: str) -> Any:
+        try:
+            if self.values.accepts(value := self.values.parse(text)):
+                return value
+        except ValueError:
+            pass
+        raise HedgerowError(f"{label(name)} must be {self.values.wanted}, not {text!r}.")
+
+
+@dataclass(frozen=True)
+class Bench:
+    """What an experiment works with: the user's tables by name, which hold no test rows, and a seed."""
+
+    tables: Mapping[str, Examples] = field(default_factory=dict)
+    seed: int = 0
+
+    def chance(self, *salt: int) -> np.random.Generator:
+        return np.random.default_rng([self.seed, *salt])
+
+
+class Table(NamedTuple):
+    rows: Sequence[Row]
+    shown: Shown  # the keys that are columns on screen, and how each is written
+
+
+@dataclass(frozen=True)
+class Findings:
+    """So far. Only the last of a run has a conclusion."""
+
+    tables: Mapping[str, Table]
+    chart: Chart | None = None
+    scenes: Sequence[Scene] = ()
+    conclusion: str = ""
+
+    def copied(self) -> Self:
+        """For another thread to read while the experiment adds rows."""
+        return replace(self, tables={title: each._replace(rows=[*each.rows]) for title, each in self.tables.items()})
+
+    def unconcluded(self) -> Self:
+        return replace(self, conclusion="")
+
+    def drawing(self, title: str) -> Drawing | None:
+        return chart_drawing(self.chart, title) if self.chart else map_drawing(self.scenes) if self.scenes else None
+
+
+@dataclass(frozen=True)
+class Experiment:
+    place: int
+    question: str
+    about: str
+    knobs: Mapping[str, Knob]
+    work: Callable[..., Iterator[Findings]]  # takes a Bench, and the knobs by name
+    objection: Callable[[Examples], str] | None = None  # why a table will not do, if the experiment takes any
+    prefers_own_data: bool = False  # since only there is the truth known
+    takes_several: bool = False
+
+    def run(self, bench: Bench, **given: Any) -> Iterator[Findings]:
+        for name, examples in bench.tables.items():
+            if why := self.objection(examples) if self.objection else "it makes its own data":
+                raise HedgerowError(f"This experiment cannot use {name}: {why}.")
+        return self.work(bench, **{name: knob.default for name, knob in self.knobs.items()} | given)
+
+
+def too_few_rows(examples: Examples) -> str:
+    return "it has under 30 rows" if len(examples) < 30 else "" if examples.table.size else "it has no column in use"
+
+
+def lacks_classes(examples: Examples) -> str:
+    return "its target is a number" if examples.schema.is_regression else too_few_rows(examples)

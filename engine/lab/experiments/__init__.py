@@ -1,0 +1,1 @@
+"""One experiment a file, named as the experiment is. Each defines EXPERIMENT."""

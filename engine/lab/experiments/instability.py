@@ -1,0 +1,74 @@
+"""How much a tree depends on the rows that happened to be drawn."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+import numpy as np
+
+from engine import palette
+from engine.charts import Chart, Series, error_name, show_count, show_error
+from engine.data.examples import row_losses
+from engine.ensemble.fitting import fit_ensemble
+from engine.lab import worlds
+from engine.lab.experiment import Bench, Experiment, Findings, Knob, Table, too_few_rows
+from engine.runtime.progress import stage
+from engine.settings import whole
+from engine.wording import counted
+
+_MOST_ROOTS_LISTED = 4
+
+
+def _work(bench: Bench, resamples: int, trees: int, rows: int) -> Iterator[Findings]:
+    name, examples = worlds.first_table(bench, "breast-cancer")
+    pool, test = worlds.split(examples, bench.chance(), min(rows, len(examples) * 2 // 3), 2_000)
+    schema, roots, answers = examples.schema, Counter[str](), []
+    sizes, show = sorted({min(size, trees) for size in (1, 3, 9, 25, 75, 225, trees)}), show_error(schema.is_regression)
+    for resample in range(resamples):
+        train = pool.take(bench.chance(resample).integers(len(pool), size=len(pool)))
+        recipe = worlds.recipe(bench, method="bagging", n_estimators=trees, seed=bench.seed + resample)
+        with stage("Resampling", resample, resamples):
+            tree, staged = recipe.tree(train), [*fit_ensemble(train, recipe.settings).staged(test.table)]
+        roots[schema.features[tree.nodes.column[0]].name if len(tree) > 1 else "no split"] += 1
+        answers.append(np.array([tree.predict(test.table), *(staged[size - 1] for size in sizes[1:])]))
+        if not resample:
+            continue
+        apart = np.mean([row_losses(schema, *pair).mean(axis=1) for pair in combinations(answers, 2)], axis=0)
+        errors, x = np.mean([test.losses(each).mean(axis=1) for each in answers], axis=0), np.array(sizes, np.float64)
+        results = [
+            {"trees": size, "disagreement": one, "test error": other}
+            for size, one, other in zip(sizes, apart.tolist(), errors.tolist(), strict=True)
+        ]
+        firsts = [
+            {"first split on": column, "resamples": count} for column, count in roots.most_common(_MOST_ROOTS_LISTED)
+        ]
+        tables = {
+            f"Between resamples of {name}": Table(results, {"trees": str, "disagreement": show, "test error": show}),
+            "The commonest roots": Table(firsts, {"first split on": str, "resamples": str}),
+        }
+        series = [Series(x, apart, palette.BAD, "disagreement"), Series(x, errors, palette.TEST, "test error", True)]
+        yield Findings(
+            tables, chart := Chart(series, (), "trees bagged", error_name(schema.is_regression), show_count, show, True)
+        )
+    yield Findings(
+        tables,
+        chart,
+        conclusion=f"{resamples} resamples put {counted(len(roots), 'different column')} at the root. Two single trees "
+        f"disagree by {show(apart[0])} on the same test rows, and two bags of {trees} by {show(apart[-1])}. Test error "
+        f"goes from {show(errors[0])} to {show(errors[-1])}.",
+    )
+
+
+EXPERIMENT = Experiment(
+    6,
+    "Would other rows give the same tree?",
+    "A small change in the rows can change the root, and with it everything below. Bagging lets many such trees vote, "
+    "so that their accidents cancel.",
+    {
+        "resamples": Knob(20, whole(2, 100), "Bootstrap samples of the training rows."),
+        "trees": Knob(25, whole(2, 500), "The most trees in a bag."),
+        "rows": Knob(1_000, whole(10, 1_000_000), "The most training rows."),
+    },
+    _work,
+    too_few_rows,
+)

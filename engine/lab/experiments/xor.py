@@ -1,0 +1,63 @@
+"""A rule that no single split helps with."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.lab import worlds
+from engine.lab.experiment import Bench, Experiment, Findings, Knob, Table
+from engine.settings import number, whole
+from engine.wording import fixed, percent
+
+_METHODS: dict[str, dict[str, object]] = {
+    "stop at gain ≤ 0.01": {"min_gain": 0.01},
+    "stop at p ≥ 0.05": {"significance": 0.05},
+    "grow in full": {},
+    "grow, then prune": {"prune": "cost-complexity"},
+}
+
+
+def _work(bench: Bench, rows: int, extra: int, noise: float, repeats: int) -> Iterator[Findings]:
+    world = worlds.World(
+        worlds.bits(2 + extra),
+        lambda table: np.where(table[:, 0] != table[:, 1], 1 - noise, noise),
+    )
+    everywhere, scores, gains = world.everywhere(), [], []
+    for repeat in range(repeats):
+        train = world.draw(bench.chance(repeat), rows)
+        trees = [worlds.recipe(bench, **changes).tree(train) for changes in _METHODS.values()]
+        scores.append(
+            [
+                [tree.leaf_count, len(tree) == 1, worlds.error_of(tree, train), worlds.true_error(tree, everywhere)]
+                for tree in trees
+            ]
+        )
+        gains.append(trees[2].nodes.gain[0])
+        shown = {"leaves": "{:.1f}".format, "never split": percent, "train error": percent, "true error": percent}
+        results = [
+            {"method": name, **dict(zip(shown, mean, strict=True))}
+            for name, mean in zip(_METHODS, np.mean(scores, axis=0).tolist(), strict=True)
+        ]
+        yield Findings(tables := {f"Means of {repeat + 1} runs": Table(results, {"method": str, **shown})})
+    stopped, pruned = min(results[:2], key=lambda row: row["true error"]), results[3]
+    yield Findings(
+        tables,
+        conclusion=f"The best first split gains {fixed(float(np.mean(gains)))} bits, so stopping early leaves "
+        f"{percent(stopped['true error'])} error at best. Growing past it and then pruning gives "
+        f"{percent(pruned['true error'])} with {pruned['leaves']:.1f} leaves; the noise alone is {percent(noise)}.",
+    )
+
+
+EXPERIMENT = Experiment(
+    5,
+    "Why grow a tree only to prune it?",
+    "The class is whether two bits differ. Neither bit alone says anything, so a rule that stops at a useless split "
+    "stops at the root, one step short of a perfect tree.",
+    {
+        "rows": Knob(1_000, whole(20, 100_000), "Training rows."),
+        "extra": Knob(2, whole(0, 30), "More bits, which mean nothing."),
+        "noise": Knob(0.05, number("from 0 to 0.45", lambda share: 0 <= share <= 0.45), "The share of labels flipped."),
+        "repeats": Knob(20, whole(1, 200), "Fresh sets of rows."),
+    },
+    _work,
+)

@@ -1,0 +1,86 @@
+"""`hedgerow lab`: a command for each experiment, made from its declaration."""
+
+from collections import deque
+from functools import partial
+from typing import Any
+
+import click
+
+from engine.data.opening import Data, Source, files_read, settings_for
+from engine.errors import HedgerowError
+from engine.export.figures import format_of
+from engine.lab.catalogue import all_experiments
+from engine.lab.experiment import Bench
+from engine.settings import Reading, label, names_in
+from tui.cli import output
+from tui.cli.flags import FIGURE, FORCE, JSON, setting_flags
+from tui.cli.session import Output, working
+from tui.text.findings import findings_lines
+from tui.text.lines import KEY, MUTED, STRONG, span, table, wrapped
+from tui.text.map import DARK_GROUND
+
+_WIDEST, _HEIGHT = 100, 36
+
+
+def list_experiments() -> None:
+    output.choose_look()
+    rows = [[span(name, KEY), span(each.question)] for name, each in all_experiments().items()]
+    output.print_lines(table(["", ""], rows, output.width())[1:])
+
+
+def _run(
+    name: str, figure: str | None, force: bool, as_json: bool, sources: tuple[str, ...] = (), **given: Any
+) -> None:
+    experiment = all_experiments()[name]
+    knobs = {
+        key: knob.default if (text := given.pop(key)) is None else knob.parse(key, text)
+        for key, knob in experiment.knobs.items()
+    }
+    given = {key: value for key, value in given.items() if value not in (None, ())}
+    with working():
+        tables, inputs = {}, list[str | None]()
+        for source in sources:
+            data = Data.open(Source.named(source), settings := settings_for(source, given))
+            output.note(*data.parts.notes)
+            tables[data.source.name if data.source.name not in tables else source] = data.parts.train.examples
+            inputs += files_read(data, settings)
+        picture = Output(figure, force, tuple(inputs)) if figure and format_of(figure) else None
+        bench = Bench(tables, given.get("seed", 0))
+        if len(tables) > 1 and not experiment.takes_several:
+            raise HedgerowError(f"{name} takes one table.")
+        (findings,) = deque(experiment.run(bench, **knobs), 1)
+        if picture:
+            if (drawing := findings.drawing(experiment.question)) is None:
+                raise HedgerowError(f"{name} gives a table, and no figure.")
+            picture.draw(drawing)
+        if as_json:
+            made = [{"title": title, "rows": each.rows} for title, each in findings.tables.items()]
+            head = {"name": name, "question": experiment.question, "settings": knobs | {"seed": bench.seed}}
+            output.print_json(head | {"tables": made, "conclusion": findings.conclusion})
+            return
+        width = min(output.width(), _WIDEST)
+        head_lines = [span(experiment.question, STRONG), *wrapped(experiment.about, width, MUTED), []]
+        output.print_lines([*head_lines, *findings_lines(findings, width, _HEIGHT, DARK_GROUND)])
+
+
+def command_for(name: str) -> click.Command:
+    experiment = all_experiments()[name]
+    knobs = [
+        click.Option(
+            [f"--{label(key)}", *[f"-{key}"] * (len(key) == 1)],
+            metavar=knob.values.metavar,
+            help=f"{knob.about} [{knob.default}]",
+        )
+        for key, knob in experiment.knobs.items()
+    ]
+    params: list[click.Parameter] = [*knobs, *setting_flags(["seed"]), FIGURE, FORCE, JSON]
+    if experiment.objection:
+        params += [
+            click.Argument(
+                ["sources"], metavar="[DATA]" + "..." * experiment.takes_several, nargs=-1, type=click.Path()
+            ),
+            *setting_flags(names_in(Reading)),
+        ]
+    return click.Command(
+        name, callback=partial(_run, name), params=params, help=f"{experiment.question}\n\n{experiment.about}"
+    )
