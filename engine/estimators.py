@@ -251,11 +251,11 @@ class ForestRegressor(_Forest, Regressor):
 class AdaBoostClassifier(_Ensemble, Classifier):
     """SAMME, on stumps unless their size is given. The parameters are the flags of `hedgerow ensemble`."""
 
-    criterion: str = "entropy"
+    criterion: str = "gini"
     balanced: bool = False
 
     def _settings(self) -> Settings:
-        return super()._settings().changed({"method": "adaboost"})
+        return super()._settings().changed({"method": "adaboost", "adaboost_criterion": self.criterion})
 
 
 def load_model(path: str) -> Estimator:

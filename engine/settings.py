@@ -51,6 +51,7 @@ def _fraction_or_file(text: str) -> float | str:
 
 SWITCH = Values("on or off", (True, False).__contains__, choices=(False, True))
 NAMES = Values("a list of names", lambda value: isinstance(value, tuple), metavar="NAMES")
+_CRITERIA = one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random")
 _TEXT = Values("text", lambda value: isinstance(value, str))
 _COLUMN = replace(_TEXT, metavar="COLUMN")
 _NOT_NEGATIVE = number("a number, 0 or more", lambda value: 0 <= value < math.inf)
@@ -115,7 +116,7 @@ class Dividing(Group):
 class TreeSettings(Group):
     criterion: str = _setting(
         "entropy",
-        one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random"),
+        _CRITERIA,
         "What ranks the splits. A regression tree uses the drop in variance.",
     )
     splits: str = _setting("binary", one_of("binary", "multiway"), "Two groups of categories, or a branch each.")
@@ -165,6 +166,7 @@ class KnnSettings(Group):
 class EnsembleSettings(Group):
     method: str = _setting("forest", one_of("bagging", "forest", "adaboost"), "How the trees are made to differ.")
     n_estimators: int = _setting(100, whole(1, 100_000), "How many trees.")
+    adaboost_criterion: str = _setting("gini", _CRITERIA, "What ranks the splits of AdaBoost's stumps.")
     max_features: int | None = _setting(
         None, whole(1), "Forest: the columns drawn at each node. By default √columns, or a third for numbers.", "auto"
     )

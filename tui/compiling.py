@@ -13,7 +13,7 @@ from engine.runtime.compiler import Kernel, cache_folder, interpret_when
 from engine.runtime.progress import report
 
 # In microseconds of interpreting: about what it takes to import Numba and load from its cache, and to compile.
-_LOADING = 400_000
+_LOADING = 200_000
 _COMPILING = 4_000_000
 _COMPILING_NOTICE = "Compiling, which happens only once"
 
@@ -81,7 +81,7 @@ class Warmer:
         return self._helper is not None and self._helper.poll() is None
 
     def _should_interpret(self, kernel: Kernel[Any, Any], steps: float) -> bool:
-        if steps < _LOADING / 2 or threading.current_thread() is threading.main_thread():
+        if steps < _LOADING or threading.current_thread() is threading.main_thread():
             return True
         while self._is_compiling() and not kernel.is_cached():
             if steps < _COMPILING:

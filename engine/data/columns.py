@@ -16,6 +16,7 @@ from engine.data.spellings import merge_spellings
 from engine.wording import counted, listed, quoted
 
 _SERIAL_1970 = 25_569
+_SAMPLE = 10_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,14 +128,33 @@ class _Texts:
 
 def _plain_numbers(cells: pl.Series, hints: Hints) -> Floats | None:
     """The usual case, which needs no pattern matched: every cell is a bare number or an everyday gap."""
-    text = cells.str.strip_chars()
-    numbers = text.cast(pl.Float64, strict=False)
-    others = text.filter(numbers.is_null()).drop_nulls().unique()
-    everyday = others.str.to_lowercase().is_in((*notation.GAPS, *notation.LIKELY_GAPS)) & ~others.is_in(
-        hints.not_missing
-    )
+    numbers = cells.cast(pl.Float64, strict=False)
+    if numbers.null_count() > cells.null_count():
+        text = cells.str.strip_chars()
+        numbers = text.cast(pl.Float64, strict=False)
+        if not _are_everyday_gaps(text.filter(numbers.is_null()).drop_nulls().unique(), hints).all():
+            return None
     values: Floats = numbers.to_numpy()
-    return values if (everyday | others.is_in(hints.missing)).all() and not (np.abs(values) >= 2**53).any() else None
+    return None if (np.abs(values) >= 2**53).any() else values
+
+
+def _are_everyday_gaps(texts: pl.Series, hints: Hints) -> pl.Series:
+    everyday = texts.str.to_lowercase().is_in((*notation.GAPS, *notation.LIKELY_GAPS)) & ~texts.is_in(hints.not_missing)
+    return everyday | texts.is_in(hints.missing)
+
+
+def _plainly_text(name: str, cells: pl.Series, hints: Hints) -> Column | None:
+    """Ids or free text in a long column, told from a sample, so that a million texts are not each examined."""
+    if not hints.may_be_text or len(cells) < 4 * _SAMPLE:
+        return None
+    if _from_text(name, cells.gather_every(len(cells) // _SAMPLE), hints).field.kind != "text":
+        return None
+    gaps = _are_everyday_gaps(cells.str.strip_chars(), hints).fill_null(True)
+    present = cells.filter(~gaps)
+    reason = _why_text(present.gather_every(len(cells) // _SAMPLE), len(present), present.n_unique())
+    return (
+        Column(Field(name, "text"), np.where(gaps.to_numpy(), np.nan, 0.0), cells, left_out=reason) if reason else None
+    )
 
 
 def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
@@ -143,6 +163,8 @@ def _from_text(name: str, cells: pl.Series, hints: Hints) -> Column:
     if may_be_plain and (values := _plain_numbers(cells, hints)) is not None:
         proves = cells.head(1000).str.contains(r"\.(\d{1,2}|\d{4,})\s*$|^\s*-?0\.").any()
         return replace(_numeric(name, cells, values, hints), decimal="point" if proves else None)
+    if column := _plainly_text(name, cells, hints):
+        return column
     texts = _Texts(cells, hints)
     if hints.kind == "categorical":
         return _categorical(name, texts, ())

@@ -37,7 +37,8 @@ class RawTable:
             raise HedgerowError(f"{self.name} has no rows{below}.")
         check_size(len(self), len(self.cells))
         for column, series in zip(self.names, self.cells, strict=True):
-            if series.dtype == pl.String and (series.str.len_bytes() > limits.CELL_LENGTH).any():
+            may_be_long = series.dtype == pl.String and series.estimated_size() > limits.CELL_LENGTH
+            if may_be_long and (series.str.len_bytes() > limits.CELL_LENGTH).any():
                 raise HedgerowError(
                     f"A cell of {quoted(column)} in {self.name} is over the limit of {limits.CELL_LENGTH:,} bytes. "
                     "Look for a quote that is not closed."

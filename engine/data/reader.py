@@ -10,7 +10,7 @@ from engine.runtime.progress import report
 from engine.settings import Reading
 
 # The settings that decide the raw table. Changing any other needs no new read of the file.
-FILE_SETTINGS = ("separator", "header", "skip_lines", "encoding", "sheet", "decimal", "skip_rows")
+FILE_SETTINGS = ("separator", "header", "skip_lines", "encoding", "sheet", "decimal", "skip_rows", "not_missing")
 _HEAD_BYTES = 1_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 

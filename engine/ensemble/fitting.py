@@ -19,6 +19,7 @@ def member_training(train: Examples, settings: Settings) -> Training:
     if settings.ensemble.method == "adaboost":
         if train.schema.is_regression:
             raise HedgerowError("AdaBoost counts errors, so it needs classes. Use the method forest or bagging.")
+        tree = replace(tree, criterion=settings.ensemble.adaboost_criterion)
         tree = replace(tree, max_depth=1) if tree.max_depth is None and tree.max_leaves is None else tree
     return replace(prepare(train, tree, settings.seed), columns_tried=columns_tried(settings.ensemble, train.schema))
 

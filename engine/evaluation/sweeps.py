@@ -85,7 +85,7 @@ def changes_for(setting: str, value: Any) -> dict[str, Any]:
 def learner_for(dial: str, wanted: str | None) -> str:
     """The learner that is asked for, if the dial is one of its own."""
     usual = DIALS[dial].learner
-    of_trees = usual != "knn" and dial != "alpha" and wanted in NAMES
+    of_trees = usual != "knn" and dial != "alpha" and wanted in NAMES and (dial, wanted) != ("criterion", "adaboost")
     of_trees |= wanted == "optimal" and dial in ("depth", "min-leaf")
     return wanted if wanted and (dial == "size" or of_trees) else usual
 

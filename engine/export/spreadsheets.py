@@ -11,7 +11,7 @@ _HARMLESS = r"^ *(?:[-+]|[-+][$€£¥]?[0-9.,][0-9.,' ]*(?:[eE][-+]?[0-9]+)?[%�
 
 def _guarded(cells: pl.Expr) -> pl.Expr:
     risky = cells.str.contains(_STARTS_FORMULA) & ~cells.str.contains(_HARMLESS)
-    return pl.when(risky).then(pl.lit("'") + cells).otherwise(cells)
+    return pl.when(risky).then(cells.str.replace("^", "'")).otherwise(cells)
 
 
 def as_csv(names: list[str], columns: list[pl.Series], header: bool = True) -> bytes:
@@ -19,7 +19,6 @@ def as_csv(names: list[str], columns: list[pl.Series], header: bool = True) -> b
     stream = io.BytesIO()
     for cells in [[pl.Series([name]) for name in names], columns][not header :]:
         frame = pl.DataFrame({str(place): series for place, series in enumerate(cells)})
-        texts = [name for name, kind in frame.schema.items() if kind == pl.String]
-        frame = frame.with_columns(_guarded(pl.col(name)).alias(name) for name in texts)
+        frame = frame.with_columns(_guarded(pl.col(pl.String)).name.keep())
         frame.write_csv(stream, include_header=False)
     return stream.getvalue()

@@ -100,6 +100,18 @@ def cache_folder() -> Path:
     return Path(root) / f"kernels-{digest.hexdigest()[:12]}"
 
 
+def _load_quickly(dispatcher: Any, signature: tuple[object, ...]) -> bool:
+    """Numba's own way to load from its cache first readies the whole compiler, which takes a third of a second."""
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.runtime import rtsys
+
+    with global_compiler_lock:
+        rtsys.initialize(dispatcher.targetctx)
+        if (loaded := dispatcher._cache._load_overload(signature, dispatcher.targetctx)) is not None:
+            dispatcher.add_overload(loaded)
+    return loaded is not None
+
+
 def _dispatcher(source: Callable[P, R], arguments: tuple[object, ...]) -> Callable[P, R]:
     import numba
     from numba.extending import register_jitable
@@ -113,7 +125,8 @@ def _dispatcher(source: Callable[P, R], arguments: tuple[object, ...]) -> Callab
     usual_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
         dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(source)
-        dispatcher.compile(signature)
+        if not _load_quickly(dispatcher, signature):
+            dispatcher.compile(signature)
     except Exception:
         # A damaged, full or read-only cache fails in many ways, and costs only time. A real fault recurs here.
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(source)

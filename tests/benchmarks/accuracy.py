@@ -4,28 +4,53 @@ import random
 from pathlib import Path
 
 import numpy as np
+from sklearn.ensemble import AdaBoostClassifier, RandomForestClassifier
 
 from engine.data.opening import Data, Source
-from engine.neighbours.fitting import fit_knn
+from engine.evaluation.learners import Recipe
 from engine.settings import Settings
-from engine.tree.fitting import fit_tree
+
+TITLES = ["tree", "its leaves", "k-NN", "forest", "scikit-learn's", "AdaBoost", "scikit-learn's"]
+
+
+def one_hot(examples):
+    columns = zip(examples.schema.features, examples.table.T, strict=True)
+    return np.column_stack(
+        [values[:, None] == range(len(field.categories)) if field.is_coded else values for field, values in columns]
+    )
 
 
 def measure(path):
-    dataset, results, defaults = Data.open(Source.named(str(path)), Settings()).dataset, [], Settings()
+    dataset, results = Data.open(Source.named(str(path)), Settings()).dataset, []
     for seed in range(10):
-        rows = dataset.usable.tolist()
+        rows, recipe = dataset.usable.tolist(), Recipe(Settings())
         random.Random(seed).shuffle(rows)
         train, test = (dataset.examples(part) for part in np.split(np.array(rows), [int(0.7 * len(rows))]))
-        tree, knn = fit_tree(train, defaults.tree).tree, fit_knn(train, defaults.knn).model
+        models = [recipe.fit(learner, train) for learner in ("tree", "knn", "forest", "adaboost")]
+        tree, knn, forest, boosted = (100 * test.error(model.predict(test.table)) for model in models)
+        known, unknown = one_hot(train), one_hot(test)
+        peer_forest = RandomForestClassifier(random_state=seed).fit(known, train.targets).predict(unknown)
+        # scikit-learn's AdaBoost takes no gaps.
+        known, unknown = (np.where(np.isnan(each), np.nanmedian(known, axis=0), each) for each in (known, unknown))
+        peer_boosted = (
+            AdaBoostClassifier(n_estimators=100, random_state=seed).fit(known, train.targets).predict(unknown)
+        )
         results.append(
-            [100 * test.error(tree.predict(test.table)), tree.leaf_count, 100 * test.error(knn.predict(test.table))]
+            [
+                tree,
+                models[0].leaf_count,
+                knn,
+                forest,
+                100 * test.error(peer_forest),
+                boosted,
+                100 * test.error(peer_boosted),
+            ]
         )
     return np.mean(results, axis=0)
 
 
 def run(folder):
-    print("\n| data | tree error % (leaves) | k-NN error % |\n| --- | --- | --- |")
+    print(f"\n| error in % | {' | '.join(TITLES)} |\n|" + " --- |" * (len(TITLES) + 1))
     results = {path.stem: measure(path) for path in sorted(Path(folder).iterdir())}
-    for name, (tree, leaves, knn) in (results | {"mean": np.mean([*results.values()], axis=0)}).items():
-        print(f"| {name} | {tree:.2f} ({leaves:.1f}) | {knn:.2f} |")
+    for name, figures in (results | {"mean": np.mean([*results.values()], axis=0)}).items():
+        print(f"| {name} | {' | '.join(f'{each:.2f}' for each in figures)} |")

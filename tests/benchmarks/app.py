@@ -32,7 +32,8 @@ class Terminal:
     def __init__(self, *arguments, **environment):
         self.side, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 36, 120, 0, 0))
-        environment = os.environ | {"TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"} | environment
+        self.state = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        environment = os.environ | {"XDG_STATE_HOME": self.state.name, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"} | environment
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [sys.executable, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
@@ -46,6 +47,7 @@ class Terminal:
         self.process.send_signal(signal.SIGKILL)
         self.process.wait()
         os.close(self.side)
+        self.state.cleanup()
 
     def until(self, wanted, patience=120):
         """The time at which the output holds this, or None if it goes quiet first."""
@@ -62,15 +64,25 @@ class Terminal:
     def settle(self, quiet=0.06):
         self.until(b"\0", quiet)
 
-    def latency(self, keys):
-        times = []
+    def press(self, keys, quiet=0.5):
+        """And wait until all the work that they start is done."""
+        os.write(self.side, keys.encode())
+        self.settle(quiet)
+
+    def latency(self, keys, busy=False):
+        """To the first frame after each key, and to the last before the screen is still."""
+        first, last = [], []
         for key in keys:
-            self.settle()
+            self.settle(0.03 if busy else 0.06)
             pressed = time.perf_counter()
             os.write(self.side, key.encode())
             if drawn := self.until(FRAME_END, 1):
-                times.append(drawn - pressed)
-        return f"median {duration(statistics.median(times))}, 95% {duration(statistics.quantiles(times, n=20)[-1])}"
+                first.append(drawn - pressed)
+                while not busy and (later := self.until(FRAME_END, 0.16)):
+                    drawn = later
+                last.append(drawn - pressed)
+        figures = (statistics.median(first), statistics.quantiles(first, n=20, method="inclusive")[-1], statistics.median(last))
+        return " | ".join(map(duration, figures[:2])) + f" | {'' if busy else duration(figures[2])}"
 
 
 def first_frame(wanted, *arguments):
@@ -81,39 +93,73 @@ def first_frame(wanted, *arguments):
     return min(times)
 
 
-def keys(name, source):
-    with Terminal("-m", "tui", source) as terminal:
+# For each walk, the keys that lead to it and those that are timed.
+WALKS = {
+    "rows": ("\t", "j" * 40),
+    "step": ("2", " " * 20),
+    "outline": ("ag", "j" * 30),
+    "cuts": ("3", "j" * 20),
+    "k": ("4", "+-" * 10),
+    "map cursor": ("5", "lkhj" * 10),
+    "map zoom": ("", "><" * 10),
+    "learners": ("6", "kkjj" * 5),
+    "curve": ("v", "jk" * 10),
+    "add a tree": ("8", " " * 20),
+    "change pane": ("", "2345618" * 3),
+}
+
+
+def keys(name, *arguments, walks=WALKS):
+    with Terminal("-m", "tui", *arguments) as terminal:
         terminal.until(b"Columns")
         time.sleep(3)
-        walks = {
-            "grid": ("\t", "j" * 40),
-            "step": ("2", " " * 20),
-            "outline": ("ag", "j" * 30),
-            "cuts": ("3", "j" * 20),
-            "k": ("4", "+-" * 10),
-        }
         for what, (before, timed) in walks.items():
-            os.write(terminal.side, before.encode())
-            terminal.settle(1)
-            print(f"| key to frame, {name}: {what} | {terminal.latency(timed)} |", flush=True)
+            terminal.press(before)
+            print(f"| {name}: {what} | {terminal.latency(timed)} |", flush=True)
+
+
+def while_busy(name, *arguments):
+    with Terminal("-m", "tui", *arguments, "--n-estimators", "100000") as terminal:
+        terminal.until(b"Columns")
+        time.sleep(3)
+        terminal.press("\t")
+        os.write(terminal.side, b"8a1")
+        time.sleep(2)
+        print(f"| {name}: rows, while a forest grows | {terminal.latency('j' * 40, busy=True)} |")
+        pressed = time.perf_counter()
+        os.write(terminal.side, b"\x1b[27u")
+        print(f"| {name}: Esc, in that job | {duration(terminal.until(b'Stopped') - pressed)} | | |")
+        os.write(terminal.side, b"8a")
+        terminal.until(b"Growing")
+        pressed = time.perf_counter()
+        os.write(terminal.side, b"q")
+        terminal.until(b"\x1b[?1049l")
+        terminal.process.wait()
+        print(f"| {name}: q, in that job | {duration(time.perf_counter() - pressed)} | | |", flush=True)
 
 
 def run(large=False):
     from tests.benchmarks.loading import write_table
 
     subprocess.run([sys.executable, "-m", "engine.warming"], check=True)
-    print("\n| the app | time |\n| --- | --- |")
-    empty, ours = first_frame(b"nothing", "-c", EMPTY_APP), first_frame(b"play-tennis", "-m", "tui")
-    print(f"| first frame | {duration(ours)}, {ours / empty:.2f}x an empty Textual app's |")
+    print("\n| the app | key to frame, median | 95% | to the last frame, median |\n| --- | --- | --- | --- |")
     keys("noisy-circle", "noisy-circle")
+    keys("breast-cancer", "breast-cancer")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        keys("100,000 x 20", medium := write_table(Path(folder) / "table.csv", 100_000), "-k", "5")
+        while_busy("100,000 x 20", medium)
         if large:
-            keys("1,000,000 rows", write_table(Path(folder) / "large.csv", 1_000_000))
+            keys("5,000 x 1,000", write_table(Path(folder) / "table.csv", 5_000, 1_000), "-k", "5")
+            path, walks = write_table(Path(folder) / "table.csv", 1_000_000), dict(list(WALKS.items())[:7])
+            keys("1,000,000 x 20", path, "-k", "5", "--validation", "0.02", "--test", "0", walks=walks)
+            while_busy("1,000,000 x 20", path)
+        empty, ours = first_frame(b"nothing", "-c", EMPTY_APP), first_frame(b"play-tennis", "-m", "tui")
+        print(f"| first frame | {duration(ours)}, {ours / empty:.2f}x an empty Textual app's | | |")
         with Terminal("-m", "tui", "iris", NUMBA_CACHE_DIR=folder) as terminal:
             terminal.until(b"Hedgerow")
             os.write(terminal.side, b"2")
             taken = terminal.until(b"H(Y|X)") - terminal.started
-            print(f"| first launch, nothing compiled, to iris's gains | {duration(taken)} |")
+            print(f"| first launch, nothing compiled, to iris's gains | {duration(taken)} | | |")
         # The helper that fills the cache outlives the app, and would slow whatever is timed next.
         while not any(Path(folder).glob("*/ready")):
             time.sleep(0.2)

@@ -1,51 +1,41 @@
-"""Reading a file, and whole commands against a pandas and scikit-learn script."""
+"""Reading a file."""
 
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import polars as pl
+from sklearn.datasets import make_classification
 
 from engine.data.opening import Data, Source
-from engine.data.samples import SAMPLES
 from engine.settings import Settings
 from tests.benchmarks.timing import compare, heading
-from tests.benchmarks.trees import classes
-
-SCRIPT = """
-import sys, pandas, sklearn.tree
-frame = pandas.read_csv(sys.argv[1])
-x, y = frame.iloc[:, :-1], frame.iloc[:, -1]
-print(sklearn.tree.DecisionTreeClassifier(criterion="entropy").fit(x, y).score(x, y))
-"""
 
 
-def process(*arguments):
-    return lambda: subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+def table(rows, columns=20):
+    x, y = make_classification(rows, columns, n_informative=10, random_state=0)
+    return pl.DataFrame(x.round(6), orient="row").with_columns(y=pl.Series(["no", "yes"]).gather(y))
 
 
-def write_table(path, rows):
-    x, y = classes(rows)
-    pl.DataFrame(x.round(6)).with_columns(y=pl.Series(["no", "yes"]).gather(y)).write_csv(path)
+def write_table(path, rows, columns=20):
+    table(rows, columns).write_csv(path)
+    return str(path)
+
+
+def write_untidy_table(path, rows):
+    """With an id of text, and NA for a gap in every fiftieth cell."""
+    frame, row = table(rows), pl.int_range(rows)
+    gaps = [pl.when((row + 7 * place) % 50 > 0).then(name).alias(name) for place, name in enumerate(frame.columns[:-1])]
+    frame.select(pl.format("id-{}", row).alias("id"), *gaps, "y").write_csv(path, null_value="NA")
     return str(path)
 
 
 def run(large=False):
-    heading("files and commands")
+    heading("files")
     with tempfile.TemporaryDirectory() as folder:
-        path = write_table(Path(folder) / "large.csv", 1_000_000)
-        compare(
-            "loading 1,000,000 x 20",
-            lambda: Data.open(Source.named(path), Settings()),
-            {"polars.read_csv": lambda: pl.read_csv(path)},
-            4,
-        )
-        for name, data in (
-            ("iris", SAMPLES["iris"].path),
-            ("100,000 x 20", write_table(Path(folder) / "medium.csv", 100_000)),
+        for name, write in (
+            ("loading 1,000,000 x 20", write_table),
+            ("the same, with NA and an id", write_untidy_table),
         ):
-            ours = process("-m", "tui", "tree", data, "--prune", "none")
-            compare(
-                f"`hedgerow tree`, {name}, unpruned", ours, {"a scikit-learn script": process("-c", SCRIPT, data)}, 3
-            )
+            path = write(Path(folder) / "large.csv", 1_000_000)
+            peers = {"polars.read_csv": lambda path=path: pl.read_csv(path, null_values="NA")}
+            compare(name, lambda path=path: Data.open(Source.named(path), Settings()), peers, 4)

@@ -24,10 +24,10 @@ def duration(seconds):
 
 
 def compare(name, ours, peers, budget=1.0):
-    """Print a table row. Ours runs once beforehand, to load its kernels."""
+    """Print a table row. Ours runs once beforehand, to load its kernels. A peer is work, or the time that it took."""
     ours()
     own = best_time(ours, budget)
-    times = {peer: best_time(work, budget) / own for peer, work in peers.items()}
+    times = {peer: (best_time(work, budget) if callable(work) else work) / own for peer, work in peers.items()}
     ratios = ", ".join(f"{ratio:.{1 if ratio >= 1.5 else 2}f}x {peer}" for peer, ratio in times.items())
     print(f"| {name} | {duration(own)} | {ratios} |", flush=True)
 

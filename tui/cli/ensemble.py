@@ -29,6 +29,7 @@ def run(
     textbook: bool,
     given: dict[str, Any],
 ) -> None:
+    given = {"adaboost_criterion": given["criterion"], **given} if "criterion" in given else given
     with opened(source, given, textbook) as (data, settings):
         file, picture = Output.of(save, force, data, settings), Output.figure(figure, force, data, settings)
         parts, point, width = data.parts, None if query is None else parse_point(query, data), output.width()

@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 
 import polars as pl
 
@@ -26,6 +26,7 @@ _CHECKED_FOR_SHORT_ROWS = 1 << 23
 _SPACED_CELL = re.compile(r'"([^"]*)"|(\S+)')
 # Nothing is lost when Polars reads these straight to floats: no leading zero, and few enough digits.
 _PLAIN_NUMBER = re.compile(r"-?((0|[1-9]\d{0,14})(\.\d*)?|\.\d+)([eE][-+]?\d+)?|")
+_GAP_WORDS = {"NA", "N/A", "?", "null", "NULL", "#N/A", "\\N"}
 _DECIMAL_COMMA = re.compile(r"\s*-?[\d. ]*,\d+\s*")
 
 
@@ -116,9 +117,7 @@ def read_delimited(data: bytes, name: str, options: Reading, as_text: bool = Fal
         if width > _NARROW or len(data) < limits.IMPLIED_CELLS:
             check_size(data.count(b"\n"), width, len(data))
         report("Reading", 0.3)
-        cells = _parse_regular(
-            data, separator, skipped, width, grid[layout.first_row :], as_text or options.decimal == "comma"
-        )
+        cells = _parse_regular(data, separator, skipped, width, grid[layout.first_row :], options, as_text)
         if cells is None:
             cells = _parse_by_row(data.decode(), separator, skipped, width)
         if cells[-1].null_count():
@@ -145,8 +144,21 @@ def _with_width(layout: Layout, body: Grid) -> tuple[Layout, int]:
     return layout, usual if has_trailing_separators else len(layout.names)
 
 
+def _plain_columns(rows: Grid, options: Reading) -> dict[int, str]:
+    """The columns that Polars may read straight to floats, each with the word, if any, that its gaps are spelt as."""
+    if options.decimal == "comma" or any(map(_DECIMAL_COMMA.fullmatch, chain(*rows[:50]))):
+        return {}
+    words = {}
+    for column, cells in enumerate(zip(*rows, strict=True)):
+        others = {*filterfalse(_PLAIN_NUMBER.fullmatch, cells)}
+        if not others or (len(others) == 1 and others < _GAP_WORDS and not options.not_missing and len({*cells}) > 2):
+            words[column] = "".join(others)
+    usual = max(words.values(), default="")
+    return {column: word or usual for column, word in words.items()}
+
+
 def _parse_regular(
-    data: bytes, separator: str, skipped: int, width: int, body: Grid, as_text: bool
+    data: bytes, separator: str, skipped: int, width: int, body: Grid, options: Reading, as_text: bool
 ) -> list[pl.Series] | None:
     """With Polars, if quotes stand only around whole cells and no row is too long. Otherwise None."""
     if separator == SPACES:
@@ -159,19 +171,23 @@ def _parse_regular(
         cell = f'(?:"(?:[^"]|"")*"|[^"{mark}\\n]*)'
         if not pl.Series([data[start:].decode()]).str.contains(f"^(?:{cell}[{mark}\\n])*{cell}$")[0]:
             return None
-    full = [row for row in body if len(row) == width]
-    plain = [all(_PLAIN_NUMBER.fullmatch(row[column]) for row in full) for column in range(width)]
-    if len(data) < _HEAD_BYTES or as_text or any(map(_DECIMAL_COMMA.fullmatch, chain(*full[:50]))):
-        plain = [False] * width
-    for as_numbers in (plain, [False] * width) if any(plain) else (plain,):
-        schema = {str(column): pl.Float64 if number else pl.String for column, number in enumerate(as_numbers)}
+    numeric = (
+        {}
+        if as_text or len(data) < _HEAD_BYTES
+        else _plain_columns([row for row in body if len(row) == width], options)
+    )
+    for as_numbers in (numeric, {}) if numeric else ({},):
+        schema = {str(column): pl.Float64 if column in as_numbers else pl.String for column in range(width)}
+        gaps = {str(column): gap for column, gap in as_numbers.items() if gap} or None
         try:
-            frame = pl.read_csv(data, has_header=False, separator=separator, skip_lines=skipped, schema=schema)
+            frame = pl.read_csv(
+                data, has_header=False, separator=separator, skip_lines=skipped, schema=schema, null_values=gaps
+            )
         except pl.exceptions.PolarsError:
             continue
         # Past 2^53, floats merge whole numbers that the text tells apart.
         floats = pl.col(pl.Float64)
-        extremes = frame.select(floats.max(), floats.min().name.suffix(" min")).row(0) if any(as_numbers) else ()
+        extremes = frame.select(floats.max(), floats.min().name.suffix(" min")).row(0) if as_numbers else ()
         if all(abs(each or 0) < 2**53 for each in extremes):
             return frame.get_columns()
     return None

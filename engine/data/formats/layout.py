@@ -9,9 +9,9 @@ from typing import NamedTuple
 import polars as pl
 
 from engine.data.notation import is_gap, read_numbers
-from engine.data.raw import RawTable, as_text, unique_names
+from engine.data.raw import RawTable, unique_names
 from engine.settings import Reading
-from engine.wording import counted, listed, quoted
+from engine.wording import counted, exact, listed, quoted
 
 Grid = list[list[str]]
 HEAD_ROWS = 300
@@ -27,7 +27,7 @@ class Layout(NamedTuple):
 
 
 def _filled(row: list[str]) -> int:
-    return sum(bool(cell.strip()) for cell in row)
+    return len(row) - [*map(str.strip, row)].count("")
 
 
 def _shape(value: str) -> tuple[int, bool]:
@@ -173,7 +173,8 @@ def _without(cells: list[pl.Series], rows: list[int]) -> list[pl.Series]:
 
 
 def _row_text(cells: list[pl.Series], row: int) -> list[str]:
-    return [(as_text(series.slice(row, 1))[0] or "").strip() for series in cells]
+    values = (series[row] for series in cells)
+    return ["" if each is None else exact(each) if isinstance(each, float) else str(each).strip() for each in values]
 
 
 def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
@@ -186,9 +187,10 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
         return cells[column].dtype == pl.String and (cells[column].str.strip_chars() == text).sum() == 1
 
     def holds_values(series: pl.Series) -> bool:
-        texts = [text.strip() for text in series.slice(1, min(40, count - 2)).drop_nulls() if series.dtype == pl.String]
-        texts = [text for text in texts if not is_gap(text)]
-        return series.dtype != pl.String or sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(texts)
+        if series.dtype != pl.String:
+            return True
+        texts = [text.strip() for text in series.slice(1, min(40, count - 2)).to_list() if text and not is_gap(text)]
+        return sum(bool(_VALUE.fullmatch(text)) for text in texts) > 0.9 * len(texts)
 
     numeric = [holds_values(series) for series in cells]
     first = _row_text(cells, 0)

@@ -58,7 +58,7 @@ EXPERIMENT = Experiment(
     "and every step needs rows of its own.",
     {
         "rows": Knob(1_600, whole(10, 1_000_000), "The most training rows."),
-        "stumps": Knob(100, whole(1, 5_000), "Rounds of AdaBoost."),
+        "stumps": Knob(300, whole(1, 5_000), "Rounds of AdaBoost."),
         "repeats": Knob(3, whole(1, 100), "Fresh sets of rows at each size."),
     },
     _work,

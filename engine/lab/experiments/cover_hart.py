@@ -29,7 +29,10 @@ def _two_bells(bayes: float, columns: int) -> worlds.World:
 
 def _work(bench: Bench, bayes: float, columns: int, rows: int, repeats: int) -> Iterator[Findings]:
     world, results, bound = _two_bells(bayes, columns), list[Row](), 2 * bayes * (1 - bayes)
-    everywhere, sizes = world.everywhere(), sorted({max(round(rows / 10 ** (step / 2)), 5) for step in range(8)})
+    everywhere, sizes = (
+        world.everywhere(),
+        sorted({min(step * 10**power, rows) for power in range(1, 7) for step in (1, 3)}),
+    )
     tables = {"True error": Table(results, {"rows": "{:,}".format, "1-NN": percent, "k": str, "k-NN": percent})}
     levels = {"Bayes": (bayes, palette.TRAIN), "2R(1 − R)": (bound, palette.MUTED), "2R": (2 * bayes, palette.FAINT)}
     for place, size in enumerate(sizes):
@@ -67,8 +70,8 @@ def _work(bench: Bench, bayes: float, columns: int, rows: int, repeats: int) -> 
 EXPERIMENT = Experiment(
     8,
     "How good can one neighbour be?",
-    "Two classes overlap, so even the best rule errs at the Bayes rate R. Given enough rows, the nearest neighbour errs "
-    "less than twice as often; with k near the square root of the rows, the vote approaches R itself.",
+    "Two classes overlap, so even the best rule errs at the Bayes rate R. Given enough rows, the nearest neighbour "
+    "errs less than twice as often; with k near the square root of the rows, the vote nears R itself.",
     {
         "bayes": Knob(0.15, number("from 0.001 to 0.45", lambda share: 0.001 <= share <= 0.45), "The Bayes error, R."),
         "columns": Knob(2, whole(1, 100), "Only the first tells the classes apart."),

@@ -64,7 +64,7 @@ def _work(bench: Bench, repeats: int, rows: int, prune: str, splits: str, genera
         results.append({"data": name, "rows": f"{len(train)}/{len(test)}", **summaries})
         yield Findings(tables)
     means = {title: percent(float(np.mean([row[title]["mean"] for row in results]))) for title in _CRITERIA.values()}
-    differs = {title: sum(row[title]["p_value"] < LEVEL for row in results) for title in _CRITERIA.values()}
+    differs = {title: sum(row[title]["p_value"] < LEVEL for row in results) or "none" for title in _CRITERIA.values()}
     yield Findings(
         tables,
         conclusion=f"Over {counted(len(results), 'task')}, Gini averages {means['Gini']} error, information gain "

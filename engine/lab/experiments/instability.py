@@ -14,7 +14,7 @@ from engine.lab import worlds
 from engine.lab.experiment import Bench, Experiment, Findings, Knob, Table, too_few_rows
 from engine.runtime.progress import stage
 from engine.settings import whole
-from engine.wording import counted
+from engine.wording import counted, percent
 
 _MOST_ROOTS_LISTED = 4
 
@@ -24,6 +24,7 @@ def _work(bench: Bench, resamples: int, trees: int, rows: int) -> Iterator[Findi
     pool, test = worlds.split(examples, bench.chance(), min(rows, len(examples) * 2 // 3), 2_000)
     schema, roots, answers = examples.schema, Counter[str](), []
     sizes, show = sorted({min(size, trees) for size in (1, 3, 9, 25, 75, 225, trees)}), show_error(schema.is_regression)
+    said = show if schema.is_regression else percent
     for resample in range(resamples):
         train = pool.take(bench.chance(resample).integers(len(pool), size=len(pool)))
         recipe = worlds.recipe(bench, method="bagging", n_estimators=trees, seed=bench.seed + resample)
@@ -43,7 +44,7 @@ def _work(bench: Bench, resamples: int, trees: int, rows: int) -> Iterator[Findi
             {"first split on": column, "resamples": count} for column, count in roots.most_common(_MOST_ROOTS_LISTED)
         ]
         tables = {
-            f"Between resamples of {name}": Table(results, {"trees": str, "disagreement": show, "test error": show}),
+            f"Between resamples of {name}": Table(results, {"trees": str, "disagreement": said, "test error": said}),
             "The commonest roots": Table(firsts, {"first split on": str, "resamples": str}),
         }
         series = [Series(x, apart, palette.BAD, "disagreement"), Series(x, errors, palette.TEST, "test error", True)]
@@ -54,8 +55,8 @@ def _work(bench: Bench, resamples: int, trees: int, rows: int) -> Iterator[Findi
         tables,
         chart,
         conclusion=f"{resamples} resamples put {counted(len(roots), 'different column')} at the root. Two single trees "
-        f"disagree by {show(apart[0])} on the same test rows, and two bags of {trees} by {show(apart[-1])}. Test error "
-        f"goes from {show(errors[0])} to {show(errors[-1])}.",
+        f"disagree by {said(apart[0])} on the same test rows, and two bags of {trees} by {said(apart[-1])}. Test error "
+        f"goes from {said(errors[0])} to {said(errors[-1])}.",
     )
 
 

@@ -9,6 +9,7 @@ from engine import palette
 from engine.charts import Chart, Series, show_count
 from engine.lab import worlds
 from engine.lab.experiment import Bench, Experiment, Findings, Knob, Row, Table
+from engine.runtime.compiler import compiled_only
 from engine.runtime.progress import stage
 from engine.settings import whole
 from engine.wording import percent
@@ -44,7 +45,7 @@ def _work(bench: Bench, rows: int, columns: int, k: int) -> Iterator[Findings]:
         )
     }
     for place, shape in enumerate(shapes):
-        with stage("Searching", place, len(shapes)):
+        with stage("Searching", place, len(shapes)), compiled_only():
             results.append(
                 {"rows": shape[0], "columns": shape[1], **{each: _cost(bench, each, *shape, k) for each in searches}}
             )
