@@ -16,6 +16,7 @@ settings.load_profile("seeded")
 def _isolated(tmp_path, monkeypatch):
     monkeypatch.setattr("tui.themes._file", lambda: tmp_path / "theme")
     monkeypatch.setattr("tui.autosave.folder", lambda: tmp_path / "autosave")
+    monkeypatch.setattr("tui.text.classes.Look.coloured", True)
     yield
     interpret_when()
 

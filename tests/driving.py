@@ -13,13 +13,23 @@ class User:
     def __init__(self, app, pilot):
         self.app, self.pilot = app, pilot
 
-    async def wait(self):
-        for _ in range(6000):
+    async def wait(self, at_most=None):
+        """For all work to end, or else for so many seconds."""
+        for _ in range(round((at_most or 60) / 0.005)):
             await self.pilot.pause(0)
             if not self.app.jobs.unfinished and not self.app.is_opening:
                 return await self.pilot.pause(0)
+            await asyncio.sleep(0.005)
+        assert at_most, "The app is still working."
+        return None
+
+    async def until(self, wanted):
+        """Some text on the screen, or a condition."""
+        for _ in range(3000):
+            if wanted() if callable(wanted) else wanted in self.screen:
+                return
             await asyncio.sleep(0.01)
-        raise TimeoutError
+        raise AssertionError(self.screen)
 
     def send(self, *keys):
         """As one burst, without waiting for anything."""

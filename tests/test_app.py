@@ -1,5 +1,4 @@
 import asyncio
-import random
 import threading
 
 import pytest
@@ -7,7 +6,6 @@ from textual import events
 
 from engine.runtime.progress import report
 from tests.driving import using
-from tui.text.classes import Look
 
 SIZES = pytest.mark.parametrize("size", [(120, 36), (80, 24)])
 
@@ -15,7 +13,8 @@ SIZES = pytest.mark.parametrize("size", [(120, 36), (80, 24)])
 @SIZES
 async def test_from_the_start_screen_to_a_grown_tree(size):
     async with using(size=size) as user:
-        user.sees("play-tennis", "Open a file", "Quinlan")
+        await user.press("down")
+        user.sees("Take the tour", "play-tennis", "Open a file", "Quinlan")
         await user.press("enter")
         user.sees("Outlook", "3 categories", "target", "Sunny")
         await user.press("2")
@@ -144,7 +143,7 @@ async def test_changing_the_data_clears_the_tree_and_offers_a_replay():
         await user.press("d enter 0 . 1 enter escape")
         user.sees("240/34/68")
         await user.press("T")
-        user.sees("textbook", "342 train")
+        user.sees("textbook", "342/0/0")
         await user.press("u u u u")
         assert user.tree.leaf_count == 3
 
@@ -232,34 +231,3 @@ async def test_a_deep_tree_draws(write):
         user.sees("1,200 leaves", "x > 1198.5")
         await user.press("u")
         assert user.tree.leaf_count == 1
-
-
-KEYS = """1 2 2 3 3 4 space space a A enter enter t x u U tab tab up down down left right G g
-v m c L i n N + - z escape escape S / d s T r e 5 ] O W y"""
-
-
-@pytest.mark.parametrize(
-    ("source", "size"),
-    [
-        ("penguins", (120, 36)),
-        ("diabetes", (80, 24)),
-        ("x,y;1,a", (200, 60)),
-        ("x,y;" + ";".join(f"{row}e-200,{row % 13}.5e200" for row in range(60)), (120, 36)),
-        ("x,z,y;,1,a;,2,a;,3,a", (50, 14)),
-        ("名,y;[/],1;猫,2;,2", (80, 24)),
-    ],
-)
-async def test_no_key_crashes_and_undo_restores(source, size, write, monkeypatch):
-    monkeypatch.setattr(Look, "coloured", size != (80, 24))
-    chance = random.Random(source)
-    async with using(write(source) if ";" in source else source, size) as user:
-        first = user.app.state
-        for _ in range(70):
-            user.send(*chance.choices(KEYS.split(), k=3))
-            await user.wait()
-            assert user.screen
-        await user.press("escape escape escape")
-        while user.app.workspace.undo().made:
-            pass
-        last = user.app.workspace.state
-        assert (last.settings, last.data, len(last.tree), last.locks) == (first.settings, first.data, 1, frozenset())

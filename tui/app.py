@@ -16,7 +16,7 @@ from tui.jobs import Jobs
 from tui.keys import key
 from tui.screen import MainScreen
 from tui.themes import DARK, LIGHT, saved_theme
-from tui.widgets.box import Drawn
+from tui.widgets.drawn import Drawn
 
 if TYPE_CHECKING:
     from engine.data.opening import Source
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from tui.compiling import Warmer
 
 # How long a key waits for its own work before the screen is drawn without it.
-_PATIENCE = 0.012
+_PATIENCE = 0.007
 
 
 class JobEnded(Message):
@@ -110,6 +110,12 @@ class HedgerowApp(App[str], inherit_bindings=False):
         if self._warmer:
             self._warmer.wait()
 
+    async def action_quit(self) -> None:
+        # Textual would wait a fifth of a second for its thread that reads keys, which ends with the process anyway.
+        if self._warms_up and hasattr(self._driver, "_key_thread"):
+            vars(self._driver)["_key_thread"] = None
+        self.exit()
+
     def on_unmount(self) -> None:
         self.jobs.close()
         self.autosave.close()
@@ -118,6 +124,8 @@ class HedgerowApp(App[str], inherit_bindings=False):
         self.main.say(event.said, failure=True)
 
     def on_job_ended(self) -> None:
+        if not self.screen_stack:  # closing
+            return
         self.jobs.deliver()
         self.jobs.settle(_PATIENCE / 2)
         self.main.show_progress()
@@ -242,7 +250,7 @@ class HedgerowApp(App[str], inherit_bindings=False):
         if workspace.state.data.source.content is not None:  # a typed table is in no file
             self.autosave.keep(workspace.state, workspace.looks)
         waiting, self._typed_ahead = self._typed_ahead or [], None
-        self.main.guide.refresh()
+        self.main.guide.redraw()
         for event in waiting:
             self.jobs.settle(0.1)
             await self.on_event(event)

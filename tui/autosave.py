@@ -13,6 +13,7 @@ import platformdirs
 
 from engine.errors import HedgerowError
 from engine.wording import counted
+from tui.jobs import yield_to_the_screen
 
 if TYPE_CHECKING:
     from engine.state import State
@@ -78,6 +79,7 @@ class Autosave:
             self._thread.join()
 
     def _serve(self) -> None:
+        yield_to_the_screen()
         while self._waiting or not self._closing.is_set():
             self._wanted.wait()
             self._closing.wait(_QUIET)

@@ -1,11 +1,14 @@
 """The one runner of background work. Commands run in order; for each view, only the latest request counts."""
 
 import math
+import os
 import queue
+import sys
 import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -14,6 +17,14 @@ from engine.runtime.progress import Cancelled, watched_by
 T = TypeVar("T")
 News = TypeVar("News")
 COMMANDS = "commands"
+_A_FRAME = 0.01
+
+
+def yield_to_the_screen() -> None:
+    """Where threads have priorities of their own, lower this one's, and so that of any it starts."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(10)
 
 
 @dataclass(eq=False)
@@ -27,6 +38,7 @@ class Job:
     doing: str = "Working"
     fraction: float = math.nan
     cancelled: bool = False
+    is_slow: bool = False  # by the last in its lane. Nobody waits for it, and it lets the key's frame go first
 
     def watch(self, doing: str, fraction: float) -> None:
         if self.cancelled:
@@ -43,6 +55,7 @@ class Jobs:
         self._lanes: dict[str, queue.SimpleQueue[Job | None]] = {}
         self._latest: dict[str, Job] = {}
         self._ended: deque[tuple[Job, Any, Exception | None]] = deque()
+        self._slow_lanes: set[str] = set()
         self._news: dict[object, tuple[str, Callable[[], None]]] = {}
         self._something_ended = threading.Event()
         self.unfinished: list[Job] = []
@@ -65,7 +78,7 @@ class Jobs:
             if latest.token == token:
                 return False
             latest.cancelled = True
-        self._latest[lane] = Job(lane, token, work, done, failed or self._failed)
+        self._latest[lane] = Job(lane, token, work, done, failed or self._failed, is_slow=lane in self._slow_lanes)
         self._start(self._latest[lane])
         return True
 
@@ -98,7 +111,9 @@ class Jobs:
         self._lanes[job.lane].put(job)
 
     def _serve(self, lane: "queue.SimpleQueue[Job | None]") -> None:
+        yield_to_the_screen()
         while job := lane.get():
+            time.sleep(_A_FRAME * (job.is_slow and not job.cancelled))
             job.started, result, failure = time.monotonic(), None, None
             try:
                 job.watch(job.doing, job.fraction)
@@ -106,6 +121,10 @@ class Jobs:
                     result = job.work()
             except Exception as error:
                 failure = error
+            if failure is None:
+                (self._slow_lanes.add if time.monotonic() - job.started > 2 * _A_FRAME else self._slow_lanes.discard)(
+                    job.lane
+                )
             self._ended.append((job, result, failure))
             self._something_ended.set()
             self._wake()
@@ -130,7 +149,7 @@ class Jobs:
     def settle(self, seconds: float) -> None:
         """Wait a moment for new jobs, so that a quick one is drawn in the same frame as its key."""
         now = time.monotonic()
-        while any(job.started > now - 0.05 for job in self.unfinished if not job.cancelled):
+        while any(job.started > now - 0.05 for job in self.unfinished if not (job.cancelled or job.is_slow)):
             if not self._something_ended.wait(max(0.0, now + seconds - time.monotonic())):
                 return
             self._something_ended.clear()

@@ -13,7 +13,7 @@ from tui.point import Point
 from tui.themes import DARK, LIGHT, save_theme
 from tui.tour import FIRST_SAMPLE
 from tui.widgets.bars import KeysBar, StatusBar, TopBar
-from tui.widgets.box import InApp
+from tui.widgets.drawn import InApp
 from tui.widgets.guide import Guide
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ _NEEDS_DATA = {"pane", "undo", "redo", "settings", "textbook", "replay", "next_b
 
 
 class MainScreen(InApp, Screen[object], inherit_bindings=False):
-    AUTO_FOCUS = ""
+    AUTO_FOCUS, BLANK = "", True
     DEFAULT_CSS = "MainScreen { overflow: hidden hidden; }"
     BINDINGS = [
         key("r", "replay", "Replay the cleared tree's splits on the new training rows", "replay"),
@@ -107,8 +107,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
     def changed(self, change: "Change") -> None:
         self.selected = self.selected if change.name is None else change.name
         self.say(change.message)
-        self.top.refresh()
-        self.guide.refresh()
+        self.top.redraw()
+        self.guide.redraw()
         self.pane.show()
         getattr(self.app.screen, "show", lambda: None)()
         self.refresh_bindings()
@@ -127,7 +127,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
             self.pane = pane
             self.say("")
             pane.enter()
-            self.top.refresh()
+            self.top.redraw()
 
     def action_next_box(self, step: int) -> None:
         self.pane.next_box(step)

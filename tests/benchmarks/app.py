@@ -33,7 +33,11 @@ class Terminal:
         self.side, theirs = pty.openpty()
         fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("HHHH", 36, 120, 0, 0))
         self.state = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        environment = os.environ | {"XDG_STATE_HOME": self.state.name, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"} | environment
+        environment = (
+            os.environ
+            | {"XDG_STATE_HOME": self.state.name, "TERM": "xterm-256color", "COLUMNS": "120", "LINES": "36"}
+            | environment
+        )
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
             [sys.executable, *arguments], stdin=theirs, stdout=theirs, stderr=theirs, env=environment
@@ -81,7 +85,11 @@ class Terminal:
                 while not busy and (later := self.until(FRAME_END, 0.16)):
                     drawn = later
                 last.append(drawn - pressed)
-        figures = (statistics.median(first), statistics.quantiles(first, n=20, method="inclusive")[-1], statistics.median(last))
+        figures = (
+            statistics.median(first),
+            statistics.quantiles(first, n=20, method="inclusive")[-1],
+            statistics.median(last),
+        )
         return " | ".join(map(duration, figures[:2])) + f" | {'' if busy else duration(figures[2])}"
 
 

@@ -58,7 +58,7 @@ def run(
         width = min(output.width(), _WIDEST)
         for scene in scenes:
             drawn = Picture(scene, width, _HEIGHT, DARK_GROUND)
-            lines = [drawn.line(y, drawn.overlay(None if query is None else point, [])) for y in range(_HEIGHT)]
+            lines = drawn.lines(drawn.overlay(None if query is None else point, []))
             output.print_lines(
                 [span(scene.title, STRONG), *lines, fit(drawn.x_title, width, True), map_legend(scene), []]
             )

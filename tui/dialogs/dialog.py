@@ -10,7 +10,8 @@ from tui.keys import key
 from tui.panes.pane import Boxes, Places
 from tui.text.lines import KEY, Line, span, width_of
 from tui.widgets.bars import KeysBar, StatusBar
-from tui.widgets.box import Box, InApp
+from tui.widgets.box import Box
+from tui.widgets.drawn import InApp
 
 
 class _Body(Boxes):
@@ -70,6 +71,6 @@ class Prompt(Box, can_focus=False):
 
     SHOWS_TYPING = True
 
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
         mark, editor = span("› ", KEY), self.hedgerow.editor
-        return mark + editor.line(width - width_of(mark)) if editor and y == 0 else []
+        return [mark + editor.line(width - width_of(mark))] if editor else []

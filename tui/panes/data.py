@@ -120,7 +120,7 @@ class DataPane(Pane):
 
     def _cell_moved(self) -> None:
         self.columns.cursor = self.grid.column
-        self.columns.refresh()
+        self.columns.redraw()
 
     @property
     def _column(self) -> int:

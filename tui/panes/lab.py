@@ -88,7 +88,8 @@ class LabPane(Pane):
                 ]
             return about + findings_lines(findings, width, self.report.room - len(about), background)
 
-        self.report.set_title(experiment.question)
+        back = not self.is_wide and findings is not None
+        self.report.set_title(experiment.question, span("tab: experiments", MUTED) * back)
         self.report.write(lines)
 
     def _paint_knobs(self, rows: range, width: int) -> tuple[Line, list[Line]]:
@@ -144,6 +145,7 @@ class LabPane(Pane):
             return f"It ran on its own data, not {state.data.source.name}: {why}." * bool(why)
 
         self.findings.pop(name, None)
+        self.make_current(self.current if self.is_wide else self.report)
         app.main.say("")
         app.jobs.stream("lab", work, partial(self._found, name), app.main.say)
         self.show()

@@ -9,7 +9,8 @@ from textual.geometry import Region
 from textual.timer import Timer
 from textual.widget import Widget
 
-from tui.widgets.box import Box, InApp
+from tui.widgets.box import Box
+from tui.widgets.drawn import InApp
 
 if TYPE_CHECKING:
     from engine.export.figures import Drawing
@@ -81,7 +82,7 @@ class Boxes(InApp, Widget):
         self._recent = [box, *(each for each in self._recent if each is not box)]
         for each in self.boxes:
             if each.has_keys != (each is box):
-                each.set_class(each is box, "current")
+                each.has_keys = each is box
                 each.repaint()
         self.place_boxes()
         self.screen.set_focus(box, scroll_visible=False)
@@ -103,6 +104,7 @@ class Boxes(InApp, Widget):
 
 
 class Pane(Boxes):
+    BLANK = True
     TITLE: ClassVar[str] = ""
     SETTINGS: ClassVar[str] = ""  # the first setting that `s` shows
     COMMAND: ClassVar[str] = "tree"  # the one that does what this pane does

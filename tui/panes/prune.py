@@ -133,7 +133,7 @@ class PrunePane(TreePane):
         from_sequence = plan is not None and plan.links is not None and self.current is not self.outline
         if self._removals is not None and not tree.is_leaf[node]:
             self.table.cursor = int(np.argmax(self._removals.node == node))
-            self.table.refresh()
+            self.table.redraw()
         doomed = None if from_sequence else tree.below(np.array([node]))
         self.outline.show(tree, node, self.remark, doomed)
         if self.current is not self.outline:

@@ -11,7 +11,7 @@ from engine.arrays import Flags, Floats, Ints
 from engine.charts import Chart, round_step
 from engine.wording import visible
 from tui.text.classes import Look, ink
-from tui.text.lines import FAINT, MUTED, PLAIN, Line, fit, joined, span
+from tui.text.lines import FAINT, MUTED, PLAIN, Line, fit, joined, merged, span
 
 _DOTS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
@@ -114,7 +114,7 @@ def draw(chart: Chart, width: int, height: int) -> list[Line]:
     lines = [
         fit(span(y_labels.get(row, ""), MUTED), margin, right=True)
         + span("┤" if row in y_labels else "│", FAINT)
-        + list(Segment.simplify(cells[row]))
+        + merged(cells[row])
         for row in range(rows)
     ]
     return [*lines, span(" " * (margin + 1) + axis_labels(x_labels, columns), MUTED)]

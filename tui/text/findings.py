@@ -35,10 +35,7 @@ def _side_by_side(blocks: Sequence[list[Line]], width: int, gap: int = 4) -> lis
 def _scene_lines(scenes: Sequence[Scene], width: int, height: int, background: str) -> list[Line]:
     each = max((width + 1) // len(scenes) - 1, min(_NARROWEST_SCENE, width))
     pictures = [Picture(scene, each, height - 1, background) for scene in scenes]
-    blocks = [
-        [fit(span(f"    {picture.scene.title}", MUTED), each), *(picture.line(y, {}) for y in range(1, height - 1))]
-        for picture in pictures
-    ]
+    blocks = [[fit(span(f"    {picture.scene.title}", MUTED), each), *picture.lines()[1:]] for picture in pictures]
     return [*_side_by_side(blocks, width, 1), span("    ") + map_legend(scenes[0])]
 
 

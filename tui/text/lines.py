@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from functools import cache, lru_cache
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -27,17 +28,26 @@ TRAIN = Style(color=palette.TRAIN)
 VALIDATION = Style(color=palette.VALIDATION)
 TEST = Style(color=palette.TEST)
 
+_cached_width = lru_cache(maxsize=16_384)(cell_len)
+
 
 def span(text: str, style: Style = PLAIN) -> Line:
     return [Segment(visible(text), style)]
 
 
 def width_of(line: Line) -> int:
-    return sum(cell_len(segment.text) for segment in line)
+    text = plain(line)
+    return len(text) if text.isascii() else _cached_width(text)
 
 
 def plain(line: Line) -> str:
-    return "".join(segment.text for segment in line)
+    return "".join([segment[0] for segment in line])
+
+
+def merged(cells: Line) -> Line:
+    """Runs of cells that have the very same style, as one segment each."""
+    runs = ([*run] for _, run in groupby(cells, lambda cell: id(cell[1])))
+    return [Segment(plain(run), run[0].style) for run in runs]
 
 
 def restyled(line: Line, style: Style) -> Line:
@@ -87,11 +97,20 @@ def _keeping_threshold(cell: Line, width: int) -> Line:
 
 
 def table_row(headings: Sequence[Heading], cells: Sequence[Line]) -> Line:
-    return joined(
-        fit(_keeping_threshold(cell, each.width), each.width, each.right)
-        for each, cell in zip(headings, cells, strict=True)
-        if each.width
-    )
+    line: Line = []
+    for (_, width, right), cell in zip(headings, cells, strict=True):
+        if not width:
+            continue
+        if (spare := width - width_of(cell)) < 0:
+            cell, spare = fit(_keeping_threshold(cell, width), width, right), 0
+        gap = 2 * bool(line)
+        line += [_blank(gap + spare), *cell] if right else [_blank(gap), *cell, _blank(spare)]
+    return line
+
+
+@cache
+def _blank(width: int) -> Segment:
+    return Segment(" " * width, PLAIN)
 
 
 def table_header(headings: Sequence[Heading]) -> Line:

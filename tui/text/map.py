@@ -14,7 +14,7 @@ from engine.evaluation.regions import Scene, cell_edges
 from engine.wording import brief
 from tui.text.chart import axis_labels, braille
 from tui.text.classes import Look, class_style, ink
-from tui.text.lines import FAINT, KEY, MUTED, PLAIN, Line, fit, joined, span, width_of
+from tui.text.lines import FAINT, KEY, MUTED, PLAIN, Line, fit, joined, merged, span, width_of
 
 _QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
 _DENSITIES = "⠐⠢⠪⠺⡺⣺⣾⣿"
@@ -65,6 +65,10 @@ class Frame(NamedTuple):
         x_labels = axis_labels([(int(x.share_of(place) * columns), text[:20]) for place, text in ticks], columns)
         return cls(columns, rows, margin, y_labels, x_labels)
 
+    def y_label(self, row: int) -> Line:
+        label = fit(span(self.y_labels.get(row, ""), MUTED), self.margin, right=True)
+        return label + span("┤" if row in self.y_labels else "│", FAINT)
+
 
 class Picture:
     def __init__(self, scene: Scene, width: int, height: int, background: str) -> None:
@@ -73,7 +77,7 @@ class Picture:
         self._tints = [palette.blend(background, colour, _TINT) for colour in self._colours]
         self._cells, self._under = self._ground()
         self.is_dense, self.undrawn = self._add_rows(), scene.gaps
-        self._lines = [list(Segment.simplify(row)) for row in self._cells]
+        self._lines = [(self.frame.y_label(row), merged(cells)) for row, cells in enumerate(self._cells)]
 
     def _ground(self) -> tuple[list[list[Segment]], Ints]:
         """The regions, and the shade under each cell."""
@@ -157,18 +161,15 @@ class Picture:
     def cursor_in(self, overlay: dict[Cell, Segment]) -> Cell | None:
         return next((cell for cell, mark in overlay.items() if mark is _CURSOR), None)
 
-    def line(self, y: int, overlay: dict[Cell, Segment]) -> Line:
-        frame, row = self.frame, y - 1
-        if y == 0:
-            name = self.scene.view.y.field.name
-            return span(" " * frame.margin) + span("↑ " * bool(name), KEY) + span(name)
-        if row >= frame.height:
-            return span(" " * (frame.margin + 1) + frame.x_labels, MUTED) if row == frame.height else []
-        cells = self._lines[row]
-        if own := {column: mark for (marked, column), mark in overlay.items() if marked == row}:
-            cells = list(Segment.simplify(own.get(column, cell) for column, cell in enumerate(self._cells[row])))
-        label = fit(span(frame.y_labels.get(row, ""), MUTED), frame.margin, right=True)
-        return label + span("┤" if row in frame.y_labels else "│", FAINT) + cells
+    def lines(self, overlay: dict[Cell, Segment] | None = None) -> list[Line]:
+        frame, name, marked = self.frame, self.scene.view.y.field.name, dict[int, Line]()
+        for (row, column), mark in (overlay or {}).items():
+            marked.setdefault(row, [*self._cells[row]])[column] = mark
+        rows = [
+            label + (merged(marked[row]) if row in marked else cells) for row, (label, cells) in enumerate(self._lines)
+        ]
+        title = span(" " * frame.margin) + span("↑ " * bool(name), KEY) + span(name)
+        return [title, *rows, span(" " * (frame.margin + 1) + frame.x_labels, MUTED)]
 
     @property
     def x_title(self) -> Line:

@@ -5,13 +5,12 @@ import time
 
 from rich.style import Style
 from textual import events
-from textual.strip import Strip
 from textual.timer import Timer
 
 from tui.keys import live_commands
 from tui.text.classes import level_bar
 from tui.text.lines import BAD, KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, joined, span, width_of, wrapped
-from tui.widgets.box import Drawn
+from tui.widgets.drawn import Drawn
 
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 _CURRENT_TAB = KEY + Style(reverse=True)
@@ -36,7 +35,10 @@ class TopBar(Drawn):
             for number, pane in enumerate(main.panes, 1)
         ]
 
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
+        return [self._line(width)]
+
+    def _line(self, width: int) -> Line:
         if not self.hedgerow.main.panes:
             return span(" Hedgerow", KEY) + span("  decision trees and nearest neighbours", MUTED)
         tabs, data = [segment for tab in self._tabs(width) for segment in tab], self.state.data
@@ -73,7 +75,7 @@ class StatusBar(Drawn):
     def say(self, message: str, failure: bool) -> None:
         self.message, self._style = "✗ " * failure + message, BAD if failure else PLAIN
         self.on_resize()
-        self.refresh()
+        self.redraw()
 
     def on_resize(self) -> None:
         self.styles.height = min(len(wrapped(self.message, self.app.size.width - 2)), self._MOST_LINES)
@@ -86,24 +88,19 @@ class StatusBar(Drawn):
         if not self.hedgerow.jobs.unfinished and self._ticker:
             self._ticker.stop()
             self._ticker = None
-        self.refresh()
+        self.redraw()
 
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
         editor, job = self.hedgerow.editor, self.hedgerow.jobs.slowest()
         if editor and editor.prompt and self.app.screen is self.screen:
             prompt = fit(span(f"{editor.prompt}: ", KEY), min(width_of(span(editor.prompt)) + 2, width * 2 // 3))
-            return prompt + editor.line(width - width_of(prompt)) if y == 0 else []
+            return [prompt + editor.line(width - width_of(prompt))]
         if job:
             known = not math.isnan(job.fraction)
             bar = fit(level_bar(job.fraction, 20), 20) + span(f" {job.fraction:.0%}") if known else []
             spinner = span(_SPINNER[int(time.monotonic() * 10) % len(_SPINNER)], KEY)
-            return (
-                joined([spinner + span(f" {job.doing}"), bar, span("esc", KEY) + span(" stops", MUTED)])
-                if y == 0
-                else []
-            )
-        lines = wrapped(self.message, width, self._style)
-        return lines[y] if y < len(lines) else []
+            return [joined([spinner + span(f" {job.doing}"), bar, span("esc", KEY) + span(" stops", MUTED)])]
+        return wrapped(self.message, width, self._style)
 
 
 class KeysBar(Drawn):
@@ -111,20 +108,11 @@ class KeysBar(Drawn):
 
     DEFAULT_CSS = "KeysBar { height: 1; padding: 0 1; background: $panel; }"
     SHOWS_TYPING = True
-    _shown: Line | None = None
 
     def on_mount(self) -> None:
-        self.screen.bindings_updated_signal.subscribe(self, self._update)
+        self.screen.bindings_updated_signal.subscribe(self, lambda _: self.redraw(), immediate=True)
 
-    def _update(self, _screen: object) -> None:
-        if self.line(0, self.size.width) != self._shown:
-            self.refresh()
-
-    def render_line(self, y: int) -> Strip:
-        self._shown = self.line(y, self.size.width)
-        return self.finish(self._shown, self.size.width)
-
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
         if self.app.screen is not self.screen:
             return []
         if editor := self.hedgerow.editor:
@@ -141,4 +129,4 @@ class KeysBar(Drawn):
         hints = [span(name, KEY if about else NOTE) + span(f" {about}", MUTED) for name, about in pairs]
         while len(hints) > 3 and width_of(joined(hints)) > width:
             del hints[-3]
-        return joined(hints)
+        return [joined(hints)]

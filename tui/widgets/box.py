@@ -1,93 +1,65 @@
-"""A titled frame whose lines are drawn on demand."""
+"""A titled frame."""
 
-from typing import TYPE_CHECKING, Any, cast
+from functools import cache
+from typing import TYPE_CHECKING
 
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
-from textual.strip import Strip
-from textual.widget import Widget
 
-from engine.wording import visible
-from tui.text.lines import Line, fit, plain
+from tui.text.classes import Look
+from tui.text.lines import PLAIN, Line, fit, plain, span, width_of
+from tui.widgets.drawn import Drawn
 
 if TYPE_CHECKING:
     from engine.export.figures import Drawing
-    from engine.state import State
-    from tui.app import HedgerowApp
+
+_ROUND, _HEAVY = "╭╮╰╯─│", "┏┓┗┛━┃"
 
 
-class InApp:
-    """For anything that is mounted in the app."""
-
-    app: Any
-
-    @property
-    def hedgerow(self) -> "HedgerowApp":
-        return cast("HedgerowApp", self.app)
-
-    @property
-    def state(self) -> "State":
-        return self.hedgerow.state
-
-
-class Drawn(InApp, Widget):
-    ALLOW_SELECT = False
-    SHOWS_TYPING = False
-
-    def repaint(self) -> None:
-        """Draw again, from scratch."""
-        self.refresh()
-
-    def line(self, y: int, width: int) -> Line:
-        raise NotImplementedError
-
-    def finish(self, line: Line, width: int, style: Style | None = None) -> Strip:
-        return Strip(Segment.apply_style(fit(line, width), self.rich_style, style), width)
-
-    def render_line(self, y: int) -> Strip:
-        return self.finish(self.line(y, self.size.width), self.size.width)
+@cache
+def _ink(colour: str, bold: bool = False) -> Style:
+    return Style(color=colour, bold=bold or None)
 
 
 class Box(Drawn, can_focus=True):
-    DEFAULT_CSS = """
-    Box {
-        position: absolute;
-        border: round $frame;
-        border-title-color: $quiet;
-        border-subtitle-color: $quiet;
-        padding: 0 1;
-    }
-    Box.current {
-        border: round $primary;
-        border-title-color: $primary;
-        border-title-style: bold;
-    }
-    Box.current:nocolor { border: heavy $primary; }
-    """
+    # The border only makes room for the one that `framed` draws.
+    DEFAULT_CSS = "Box { position: absolute; border: round $frame; padding: 0 1; }"
 
     def __init__(self, title: str = "") -> None:
         super().__init__()
-        self._titles: tuple[str, Line] | None = None
-        self.set_title(title)
+        self.title, self.has_keys = title, False
+        self._footnote: Line = []
 
     def set_title(self, title: str, footnote: Line | None = None) -> None:
-        if self._titles != (titles := (title, footnote or [])):
-            self._titles = titles
-            self.border_title = Text(visible(title))
-            self.border_subtitle = Text.assemble(*((segment.text, segment.style or "") for segment in footnote or []))
+        if (self.title, self._footnote) != (title, footnote or []):
+            self.title, self._footnote = title, footnote or []
+            self.redraw()
 
-    @property
-    def title(self) -> str:
-        return self._titles[0] if self._titles else ""
+    def framed(self, lines: list[Line], width: int) -> list[Line]:
+        theme, current = self.app.current_theme, self.has_keys
+        pen, quiet = _ink(theme.primary if current else theme.variables["frame"]), _ink(theme.variables["quiet"])
+        *corners, across, down = list(_HEAVY if current and not Look.coloured else _ROUND)
+
+        def edge(label: Line, ends: list[str], right: bool) -> Line:
+            used = min(width_of(label), width - 6)
+            middle = [Segment(" ", PLAIN), *fit(label, used), Segment(" ", PLAIN)] if used > 0 else []
+            rest = max(width - 3 - (used + 2) * bool(middle), 0)
+            before, after = (rest, 1) if right else (1, rest)
+            return [Segment(ends[0] + across * before, pen), *middle, Segment(across * after + ends[1], pen)]
+
+        padding = " " * self.styles.padding.left
+        left, right = Segment(down + padding, pen), Segment(padding + down, pen)
+        title = span(self.title, _ink(theme.primary, True) if current else quiet)
+        footnote = [Segment(each.text, quiet + each.style) for each in self._footnote]
+        return [
+            edge(title, corners[:2], False),
+            *([left, *line, right] for line in lines),
+            edge(footnote, corners[2:], True),
+        ]
 
     def drawing(self) -> "Drawing | None":
         """The box's picture, for a figure file."""
         return None
 
-    @property
-    def has_keys(self) -> bool:
-        return self.has_class("current")
-
     def as_text(self) -> str:
-        return "\n".join(plain(self.line(y, self.size.width)).rstrip() for y in range(self.size.height)).rstrip()
+        return "\n".join(plain(line).rstrip() for line in self.content(*self.size)).rstrip()

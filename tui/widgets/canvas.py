@@ -4,8 +4,6 @@ from collections.abc import Callable, Sequence
 
 from rich.segment import Segment
 from textual import events
-from textual.geometry import Region
-from textual.strip import Strip
 
 from engine.arrays import Floats
 from tui.keys import key
@@ -28,7 +26,6 @@ class Canvas(Box):
         self.picture: Picture | None = None
         self._why = ""
         self._overlay: dict[Cell, Segment] = {}
-        self._strips: dict[int, Strip] = {}
 
     def show(self, picture: Picture | str) -> None:
         """A picture, or why there is none."""
@@ -36,33 +33,17 @@ class Canvas(Box):
         self._overlay = {}
         if self.picture:
             self.set_title(self.picture.scene.title, self.picture.x_title)
-        self.repaint()
-
-    def repaint(self) -> None:
-        self._strips = {}
-        self.refresh()
+        self.redraw()
 
     def mark(self, point: Floats, neighbours: Sequence[int]) -> None:
-        """Only the lines that change are drawn again."""
         if self.picture:
-            before, self._overlay = self._overlay, self.picture.overlay(point, neighbours)
-            for (row, column), _ in before.items() ^ self._overlay.items():
-                self._strips.pop(row + 1, None)
-                self.refresh(Region(self.picture.frame.margin + 1 + column, row + 1, 1, 1))
+            self._overlay = self.picture.overlay(point, neighbours)
+            self.redraw()
 
-    def line(self, y: int, width: int) -> Line:
-        if self.picture:
-            return self.picture.line(y, self._overlay)
-        lines = wrapped(self._why, width, MUTED)
-        return lines[y] if y < len(lines) else []
-
-    def render_line(self, y: int) -> Strip:
-        if y not in self._strips:
-            self._strips[y] = super().render_line(y)
-        return self._strips[y]
+    def content(self, width: int, height: int) -> list[Line]:
+        return self.picture.lines(self._overlay) if self.picture else wrapped(self._why, width, MUTED)
 
     def on_resize(self) -> None:
-        self._strips = {}
         self._resized()
 
     def action_move(self, right: int, up: int) -> None:

@@ -23,25 +23,24 @@ class DiagramView(Box):
         super().__init__("Diagram")
         self.moved, self.node = moved, 0
         self.model: Tree | None = None
-        self._drawn: tuple[int, Diagram, list[Line]] | None = None
 
     def show(self, tree: Tree, node: int) -> None:
-        self.model, self.node, self._drawn = tree, node, None
-        self.refresh()
+        self.model, self.node = tree, node
+        self.redraw()
 
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
         if self.model is None:
             return []
-        if self._drawn is None or self._drawn[0] != width:
-            diagram = Diagram(self.model, width)
-            self._drawn = width, diagram, diagram.lines(self.node)
-        _, diagram, lines = self._drawn
-        middle = int(self.model.nodes.depth[self.node]) * LEVEL_HEIGHT + 2
-        y += max(0, min(middle - self.size.height // 2, len(lines) - self.size.height))
-        if y >= len(lines) or not diagram.fits:
-            return lines[y] if y < len(lines) else []
-        left = max(0, min(diagram.centre[self.node] - width // 2, diagram.width - width))
-        return span(" " * ((width - diagram.width) // 2)) + list(Strip(lines[y]).crop(left, left + width))
+        diagram = Diagram(self.model, width)
+        lines, middle = diagram.lines(self.node), int(self.model.nodes.depth[self.node]) * LEVEL_HEIGHT + 2
+        if not diagram.fits:
+            return lines
+        top = max(0, min(middle - height // 2, len(lines) - height))
+        left, margin = (
+            max(0, min(diagram.centre[self.node] - width // 2, diagram.width - width)),
+            span(" " * ((width - diagram.width) // 2)),
+        )
+        return [margin + list(Strip(line).crop(left, left + width)) for line in lines[top : top + height]]
 
     def _go(self, node: int) -> None:
         self.node = node

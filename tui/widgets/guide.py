@@ -3,7 +3,7 @@
 from tui.keys import shown_as
 from tui.text.lines import KEY, MUTED, Line, span, wrapped
 from tui.tour import STOPS
-from tui.widgets.box import Drawn
+from tui.widgets.drawn import Drawn
 
 
 class Guide(Drawn):
@@ -17,7 +17,7 @@ class Guide(Drawn):
         """None, or one past the last, ends the tour."""
         self.place = place if place is not None and place < len(STOPS) else None
         self.display = self.place is not None
-        self.refresh()
+        self.redraw()
 
     def takes(self, key: str) -> bool:
         """Whether the key goes no further. The one that is asked for does its usual work, and so do those that quit."""
@@ -36,11 +36,10 @@ class Guide(Drawn):
             return stop.key == "enter"
         return True
 
-    def line(self, y: int, width: int) -> Line:
+    def content(self, width: int, height: int) -> list[Line]:
         if self.place is None or self.hedgerow.is_opening:
             return []
         stop = STOPS[self.place]
-        if y < 2:
-            return [*wrapped(stop.says if isinstance(stop.says, str) else stop.says(self.state), width), []][y]
+        said = wrapped(stop.says if isinstance(stop.says, str) else stop.says(self.state), width)
         ask = span("Press ") + span(shown_as(stop.key), KEY) + span(f" to {stop.to}.")
-        return ask + span(f"   {self.place + 1} of {len(STOPS)} · esc leaves the tour", MUTED)
+        return [*[*said, []][:2], ask + span(f"   {self.place + 1} of {len(STOPS)} · esc leaves the tour", MUTED)]

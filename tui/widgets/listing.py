@@ -2,14 +2,12 @@
 
 from collections.abc import Callable
 
-from rich.segment import Segment
 from rich.style import Style
 from textual import events
-from textual.strip import Strip
 
 from tui.keys import key
 from tui.text.classes import Look
-from tui.text.lines import FAINT, KEY, MUTED, Line, fit, plain, span, wrapped
+from tui.text.lines import FAINT, KEY, MUTED, Line, fit, plain, restyled, span, wrapped
 from tui.widgets.box import Box
 
 _MOST_COPIED = 2_000
@@ -59,49 +57,48 @@ class Listing(Box):
 
     def repaint(self) -> None:
         self._painted = None
-        self.refresh()
+        self.redraw()
 
     @property
     def room(self) -> int:
         return max(1, self.size.height - self.has_header)
 
-    def _in_view(self) -> range:
-        margin = min(1, (self.room - 1) // 2)
-        self.top = max(min(self.top, self.cursor - margin), self.cursor + margin - self.room + 1)
-        self.top = max(0, min(self.top, self.count - self.room))
-        return range(self.top, min(self.top + self.room, self.count))
+    def _in_view(self, room: int) -> range:
+        margin = min(1, (room - 1) // 2)
+        self.top = max(min(self.top, self.cursor - margin), self.cursor + margin - room + 1)
+        self.top = max(0, min(self.top, self.count - room))
+        return range(self.top, min(self.top + room, self.count))
 
-    def render_line(self, y: int) -> Strip:
-        width, rows = self.size.width, self._in_view()
-        inner = max(width - _CURSOR_WIDTH - 1, 1)
+    def content(self, width: int, height: int) -> list[Line]:
+        room, inner = max(1, height - self.has_header), max(width - _CURSOR_WIDTH - 1, 1)
+        rows = self._in_view(room)
         if not self.count:
-            lines = wrapped(self.empty, inner, MUTED)
-            return self.finish(span(" ") + lines[y] if y < len(lines) else [], width)
+            return [span(" ") + line for line in wrapped(self.empty, inner, MUTED)]
         if self._painted is None or self._painted[0] != (rows, inner):
-            self._painted = ((rows, inner), *self._painter(rows, inner))
+            header, lines = self._painter(rows, inner)
+            self._painted = (rows, inner), header, [fit(line, inner) for line in lines]
         _, header, lines = self._painted
-        if (place := y - self.has_header) < 0:
-            return self.finish(span(" " * _CURSOR_WIDTH) + header, width)
-        if place >= len(lines):
-            return self.finish([], width)
-        chosen = rows[place] == self.cursor
-        line = span("▸ " if chosen else "  ", KEY if self.has_keys else MUTED) + fit(lines[place], inner)
-        return self.finish([*line, self._scrollbar(place)], width, self._cursor_style() if chosen else None)
+        margin, marks = span(" " * _CURSOR_WIDTH), self._scrollbar(room)
+        made = [[*margin, *line, mark] for line, mark in zip(lines, marks, strict=False)]
+        if 0 <= (place := self.cursor - rows.start) < len(made):
+            made[place] = restyled(span("▸ ", KEY if self.has_keys else MUTED) + made[place][1:], self._cursor_style())
+        return [margin + header] * self.has_header + made
 
     def _cursor_style(self) -> Style:
         if not Look.coloured:
             return Style(bold=True, reverse=self.has_keys)
         return Style(bgcolor=self.app.current_theme.variables["cursor" if self.has_keys else "cursor-resting"])
 
-    def _scrollbar(self, place: int) -> Segment:
-        length = max(1, self.room * self.room // self.count)
-        start = round(self.top / max(self.count - self.room, 1) * (self.room - length))
-        return Segment("▐" if self.count > self.room and start <= place < start + length else " ", FAINT)
+    def _scrollbar(self, room: int) -> Line:
+        """A segment for each line."""
+        length = max(1, room * room // self.count) if self.count > room else 0
+        start = round(self.top / max(self.count - room, 1) * (room - length))
+        return span(" ") * start + span("▐", FAINT) * length + span(" ") * (room - start - length)
 
     def move_to(self, row: int) -> None:
         if self.cursor != (row := max(0, min(row, self.count - 1))):
             self.cursor = row
-            self.refresh()
+            self.redraw()
             self.moved()
 
     def action_move(self, step: int) -> None:
@@ -140,7 +137,7 @@ class Panel(Listing):
 
     def write(self, make: Callable[[int], list[Line]]) -> None:
         self._make, self._made, self.top = make, None, 0
-        self.refresh()
+        self.redraw()
 
     def clear(self, why: str) -> None:
         self.write(lambda width: wrapped(why, width, MUTED))
@@ -151,17 +148,15 @@ class Panel(Listing):
             self.count = len(self._made[1])
         return self._made[1]
 
-    def render_line(self, y: int) -> Strip:
-        width = self.size.width
+    def content(self, width: int, height: int) -> list[Line]:
         lines = self.lines(max(width - 2, 8))
-        self.top = self.cursor = max(0, min(self.top, self.count - self.room))
-        if self.top + y >= len(lines):
-            return self.finish([], width)
-        return self.finish([*span(" "), *fit(lines[self.top + y], width - 2), self._scrollbar(y)], width)
+        self.top = self.cursor = max(0, min(self.top, self.count - height))
+        shown = zip(lines[self.top : self.top + height], self._scrollbar(height), strict=False)
+        return [[*span(" "), *fit(line, width - 2), mark] for line, mark in shown]
 
     def move_to(self, row: int) -> None:
         self.top = self.cursor = max(0, min(row, self.count - self.room))
-        self.refresh()
+        self.redraw()
 
     def on_click(self, event: events.Click) -> None:
         event.prevent_default()

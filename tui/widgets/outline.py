@@ -1,6 +1,6 @@
 """The tree as a foldable outline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from rich.style import Style
@@ -13,6 +13,22 @@ from tui.text.outline import TreeText
 from tui.widgets.listing import Listing
 
 _STRUCK = Style(strike=True)
+
+
+def _layouts(text: TreeText, nodes: list[int]) -> Iterator[tuple[int, list[Line], list[Line]]]:
+    """The width of the bars, the counts and the verdicts, from the roomiest.
+
+    The names beside the counts give way first, then the bars. Few classes are known by their glyphs alone; with
+    many, the name of the verdict is worth more than the counts.
+    """
+    verdicts = [text.verdict(node) for node in nodes]
+    yield 10, [text.counts(node) for node in nodes], verdicts
+    glyphs = [text.counts(node, False) for node in nodes]
+    yield from ((10, glyphs, verdicts), (6, glyphs, verdicts))
+    if 0 < len(text.tree.schema.classes) <= 3:
+        yield 6, glyphs, [text.verdict(node, False) for node in nodes]
+    else:
+        yield 6, [span(f"{text.tree.nodes.rows[node]:,}", MUTED) for node in nodes], verdicts
 
 
 class Outline(Listing):
@@ -66,21 +82,10 @@ class Outline(Listing):
             for node in nodes
         ]
         labels = [text.guides(node, levels, hidden) + text.answer(node) for node in nodes]
-        named, glyphs = ([text.counts(node, by_name) for node in nodes] for by_name in (True, False))
-        verdicts, marks = ([text.verdict(node, by_name) for node in nodes] for by_name in (True, False))
-        # The names beside the counts give way first, then the bars. Few classes are known by their glyphs alone;
-        # with many, the name of the verdict is worth more than the counts.
-        layouts = ((10, named, verdicts), (10, glyphs, verdicts), (6, glyphs, verdicts))
-        totals = [span(f"{tree.nodes.rows[node]:,}", MUTED) for node in nodes]
-        tightest = (6, glyphs, marks) if 0 < len(tree.schema.classes) <= 3 else (6, totals, verdicts)
-        bar, counts, ends = next(
-            (
-                each
-                for each in layouts
-                if each[0] + sum(max(map(width_of, column)) + 2 for column in (labels, *each[1:], remarks)) <= width
-            ),
-            tightest,
-        )
+        used = sum(max(map(width_of, column)) + 2 for column in (labels, remarks))
+        for bar, counts, ends in _layouts(text, nodes):
+            if used + bar + max(map(width_of, counts)) + max(map(width_of, ends)) + 4 <= width:
+                break
         cells = list(zip(labels, (text.bar(node, bar) for node in nodes), counts, ends, remarks, strict=True))
         lines = table([""] * 5, cells, width)[1:]
         return [], [
