@@ -18,10 +18,13 @@ class User:
         for _ in range(round((at_most or 60) / 0.005)):
             await self.pilot.pause(0)
             if not self.app.jobs.unfinished and not self.app.is_opening:
-                return await self.pilot.pause(0)
+                # Laying the screen out may start more.
+                await self.pilot.pause(0)
+                await self.pilot.pause(0)
+                if not self.app.jobs.unfinished:
+                    return
             await asyncio.sleep(0.005)
         assert at_most, "The app is still working."
-        return None
 
     async def until(self, wanted):
         """Some text on the screen, or a condition."""

@@ -13,8 +13,10 @@ from engine.evaluation.axes import Axis
 from engine.evaluation.learners import KnnOnColumns, Model
 from engine.neighbours.model import Knn
 from engine.palette import RAMP_STEPS, class_colour, ramp_colour
-from engine.tree.candidates import NodeSearch
-from engine.tree.training import Training
+from engine.settings import TreeSettings
+from engine.tree.explaining import importances
+from engine.tree.growing import grow
+from engine.tree.training import prepare
 
 MOST_MARKED = 20_000
 _ROWS_TO_RANK_COLUMNS = 2_000
@@ -33,12 +35,11 @@ class View(NamedTuple):
         return tuple(axis.column for axis in self if axis.column is not None)
 
 
-def telling_columns(training: Training) -> tuple[int, int | None]:
-    """The two columns whose best splits gain most, numbers before categories."""
-    few = replace(training, examples=training.examples.sample(_ROWS_TO_RANK_COLUMNS, 0))
-    ranked = [each.split.column for each in NodeSearch(few, np.arange(len(few.examples))).candidates]
-    features = few.examples.schema.features
-    columns = sorted(dict.fromkeys([*ranked, *range(len(features))]), key=lambda each: features[each].is_coded)
+def telling_columns(train: Examples) -> tuple[int, int | None]:
+    """The two columns that a small tree leans on most, numbers before categories."""
+    few = prepare(train.that_count().sample(_ROWS_TO_RANK_COLUMNS, 0), TreeSettings(max_leaves=8), 0)
+    shares, features = importances(grow(few), "entropy"), train.schema.features
+    columns = sorted(range(len(features)), key=lambda each: (features[each].is_coded, -shares[each]))
     return (columns[0], None) if len(columns) == 1 else (min(columns[:2]), max(columns[:2]))
 
 

@@ -40,7 +40,7 @@ def run(
         named = [None if name is None else schema.index_of(name) for name in (across, up)]
         if across is not None and named[0] == named[1]:
             raise HedgerowError("--x and --y must be different columns.")
-        spare = [column for column in telling_columns(state.training) if column is not None and column not in named]
+        spare = [column for column in telling_columns(state.train) if column is not None and column not in named]
         x, y = (spare.pop(0) if column is None and spare else column for column in named)
         view = View.of(state.train, *((y or 0, None) if x is None else (x, y)))
         choice = MapChoice(view, query is None, marks_misses=misses, shows_cells=voronoi)
@@ -60,5 +60,5 @@ def run(
             drawn = Picture(scene, width, _HEIGHT, DARK_GROUND)
             lines = drawn.lines(drawn.overlay(None if query is None else point, []))
             output.print_lines(
-                [span(scene.title, STRONG), *lines, fit(drawn.x_title, width, True), map_legend(scene), []]
+                [span(scene.title, STRONG), *lines, fit(drawn.x_title, width, True), *map_legend(scene, width), []]
             )

@@ -108,9 +108,7 @@ class MapPane(Pane):
 
         def first_view() -> View:
             x, y = (
-                [fields.index(axis.field) for axis in before.view]
-                if before and kept
-                else telling_columns(state.training)
+                [fields.index(axis.field) for axis in before.view] if before and kept else telling_columns(state.train)
             )
             return View.of(state.train, x or 0, y)
 
@@ -221,13 +219,14 @@ class MapPane(Pane):
         worst = "the worst tenth" if scene.train.schema.is_regression else "wrong"
         notes += [f"✗ {worst}" + ", in a sample" * (scene.marked_step > 1)] * scene.marks_misses
         if not self.is_wide:
-            self.about.set_title("Point", map_legend(scene, 4))
+            first, *rest = map_legend(scene, width - 4)
+            self.about.set_title("Point", first)
             said = [joined(name + span(" ") + value for name, value in pairs) for pairs in (values, answers)]
-            return [*said, span("; ".join(notes), MUTED)]
+            return [*said, span("; ".join(notes), MUTED), *rest]
         self.about.set_title("Point")
         return [
             *table(["", ""], values + answers, width)[1:],
-            map_legend(scene),
+            *map_legend(scene, width),
             *wrapped("; ".join(notes), width, MUTED),
         ]
 

@@ -36,7 +36,7 @@ def _scene_lines(scenes: Sequence[Scene], width: int, height: int, background: s
     each = max((width + 1) // len(scenes) - 1, min(_NARROWEST_SCENE, width))
     pictures = [Picture(scene, each, height - 1, background) for scene in scenes]
     blocks = [[fit(span(f"    {picture.scene.title}", MUTED), each), *picture.lines()[1:]] for picture in pictures]
-    return [*_side_by_side(blocks, width, 1), span("    ") + map_legend(scenes[0])]
+    return [*_side_by_side(blocks, width, 1), *(span("    ") + line for line in map_legend(scenes[0], width - 4))]
 
 
 def findings_lines(findings: Findings, width: int, height: int, background: str) -> list[Line]:

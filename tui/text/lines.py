@@ -58,6 +58,17 @@ def joined(parts: Iterable[Line], between: str = "  ", style: Style = PLAIN) -> 
     return [segment for part in parts if part for segment in (Segment(between, style), *part)][1:]
 
 
+def flowed(parts: Iterable[Line], width: int) -> list[Line]:
+    """Joined, on as many lines as they need."""
+    lines: list[Line] = []
+    for part in filter(width_of, parts):
+        if lines and width_of(lines[-1]) + 2 + width_of(part) <= width:
+            lines[-1] = joined([lines[-1], part])
+        else:
+            lines.append(part)
+    return lines
+
+
 def fit(line: Line, width: int, right: bool = False) -> Line:
     """Padded, or cut with an ellipsis."""
     spare = width - width_of(line)

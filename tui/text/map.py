@@ -14,7 +14,7 @@ from engine.evaluation.regions import Scene, cell_edges
 from engine.wording import brief
 from tui.text.chart import axis_labels, braille
 from tui.text.classes import Look, class_style, ink
-from tui.text.lines import FAINT, KEY, MUTED, PLAIN, Line, fit, joined, merged, span, width_of
+from tui.text.lines import FAINT, KEY, MUTED, PLAIN, Line, fit, flowed, merged, span, width_of
 
 _QUARTERS = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█"
 _DENSITIES = "⠐⠢⠪⠺⡺⣺⣾⣿"
@@ -22,6 +22,7 @@ _DENSITIES = "⠐⠢⠪⠺⡺⣺⣾⣿"
 _TEXTURES = "·░╱-╲:~|+="
 _LEVELS = " ·:░▒▓"
 DARK_GROUND = "#121715"
+_MOST_IN_LEGEND = 60
 _TINT = 0.27
 _WIDEST_TICK = 12
 _CURSOR = Segment("+", Style(bold=True, reverse=True))
@@ -176,16 +177,16 @@ class Picture:
         return span(self.scene.view.x.field.name, PLAIN) + span(" →", KEY)
 
 
-def map_legend(scene: Scene, most: int = 8) -> Line:
+def map_legend(scene: Scene, width: int) -> list[Line]:
     target = scene.rows.schema.target
     if not target.is_coded:
         low, high = scene.target_range
         steps = range(0, palette.RAMP_STEPS + 1, 2)
         ramp = [Segment("█" if Look.coloured else _texture(scene, step), ink(scene.colours[step])) for step in steps]
         digits = span("rows: 0 to 9" * (not Look.coloured), MUTED)
-        return joined([span(f"{target.name} {brief(low)} ") + ramp + span(f" {brief(high)}"), digits])
+        return flowed([span(target.name), span(f"{brief(low)} ") + ramp + span(f" {brief(high)}"), digits], width)
     keys = [
         span(f"{palette.glyph(label)}{_texture(scene, label) * 2 * (not Look.coloured)} {name}", class_style(label))
-        for label, name in enumerate(target.categories[:most])
+        for label, name in enumerate(target.categories[:_MOST_IN_LEGEND])
     ]
-    return joined([*keys, span("…" * (len(target.categories) > most), MUTED) * (len(target.categories) > most)])
+    return flowed(keys, width)

@@ -9,7 +9,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui.text.lines import Line, fit
+from tui.text.lines import Line, fit, span
 
 if TYPE_CHECKING:
     from engine.state import State
@@ -50,7 +50,8 @@ class Drawn(InApp, Widget):
 
     def framed(self, lines: list[Line], width: int) -> list[Line]:
         """With whatever goes around the content."""
-        return lines
+        padding = span(" " * self.styles.padding.left)
+        return [padding + line + padding for line in lines]
 
     def redraw(self) -> None:
         """The content may have changed."""

@@ -22,7 +22,7 @@ class TreeView(Listing):
                 [
                     text.guides(node, max(5, width // 8)) + text.answer(node),
                     text.bar(node, 10) * roomy,
-                    text.counts(node, roomy),
+                    text.counts(node, roomy) * (width >= 44),
                     text.verdict(node, width >= 52),
                     span("◂ point" * (node in path), KEY),
                 ]
