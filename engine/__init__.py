@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     )
     from engine.workspace import Workspace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AdaBoostClassifier",
     "ForestClassifier",

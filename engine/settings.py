@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any, Self, TypeVar
 
 from engine.errors import HedgerowError
+from engine.measures import CRITERIA, METRICS
 from engine.wording import listed
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ def _fraction_or_file(text: str) -> float | str:
 
 SWITCH = Values("on or off", (True, False).__contains__, choices=(False, True))
 NAMES = Values("a list of names", lambda value: isinstance(value, tuple), metavar="NAMES")
-_CRITERIA = one_of("entropy", "gini", "gain-ratio", "error", "marshall", "random")
+_CRITERIA = one_of(*CRITERIA)
 _TEXT = Values("text", lambda value: isinstance(value, str))
 _COLUMN = replace(_TEXT, metavar="COLUMN")
 _NOT_NEGATIVE = number("a number, 0 or more", lambda value: 0 <= value < math.inf)
@@ -149,7 +150,7 @@ class KnnSettings(Group):
     k: int | str = _setting("auto", _K, "How many neighbours vote.")
     metric: str | None = _setting(
         None,
-        one_of("euclidean", "manhattan", "chebyshev", "minkowski", "hamming", "cosine"),
+        one_of(*METRICS),
         "The distance: Euclidean, unless k is auto and another does better.",
         "auto",
     )

@@ -17,6 +17,7 @@ from engine.export.formats import Subject, export
 from engine.files import is_saved_file
 from engine.history import Change
 from engine.judging import Tested, on_test_rows
+from engine.measures import TERMS
 from engine.saving.documents import Saved, write_document
 from engine.saving.resuming import resume
 from engine.saving.work import template_of, work_document
@@ -31,7 +32,6 @@ from engine.tree.optimal.search import optimal_tree
 from engine.tree.replaying import replay
 from engine.tree.resampling import Sorted
 from engine.tree.split import Split
-from engine.tree.working import TERMS
 from engine.wording import counted, fixed, listed
 
 USUAL_FRACTION = 0.2

@@ -10,6 +10,10 @@ from pathlib import Path
 from PIL import ImageGrab
 
 PICTURES = {
+    "map": ("iris -k 7", "5 f Space Space Space Space Right Right Right Right Right Up Up Escape"),
+    "evaluate": ("noisy-circle", "2 a 8 a 6 v Escape"),
+    "ensemble": ("penguins", "8 a"),
+    "lab": ("iris", "7 Down Down Enter"),
     "grow": ("noisy-circle", "2 a g Down"),
     "data": ("penguins", ""),
     "prune": ("noisy-circle", "2 a 3 Space Space"),
@@ -28,14 +32,14 @@ def photograph(name, arguments, keys, folder):
         for key in keys.split():
             subprocess.run([*tmux, "send-keys", "--", key], check=True)
             time.sleep(0.3)
-        time.sleep(1)
+        time.sleep(2)
         screen = ImageGrab.grab()
         screen.crop(screen.getbbox()).save(Path(__file__).parents[1] / "docs" / "pictures" / f"{name}.png")
         subprocess.run([*tmux, "kill-server"], check=True)
 
 
 if __name__ == "__main__":
-    os.environ.update(LANG="C.UTF-8", COLORTERM="truecolor")
     with tempfile.TemporaryDirectory() as scratch:
+        os.environ.update(LANG="C.UTF-8", COLORTERM="truecolor", XDG_STATE_HOME=scratch, XDG_CONFIG_HOME=scratch)
         for picture, (given, pressed) in PICTURES.items():
             photograph(picture, given, pressed, scratch)

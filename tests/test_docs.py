@@ -12,10 +12,12 @@ ROOT = Path(__file__).parents[1]
 TEXT = "\n".join(path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))])
 
 
-@pytest.mark.parametrize("line", re.findall(r"(?m)^\$ hedgerow (.*)", TEXT))
-def test_a_command(line, command):
-    status, output, _ = command(*shlex.split(line))
-    assert status == 0 and output.count("\n") > 3
+@pytest.mark.parametrize("session", re.findall(r"(?s)```console\n(.*?)```", TEXT), ids=lambda text: text.split("\n")[0])
+def test_the_commands(session, command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for line in session.splitlines():
+        status, output, errors = command(*shlex.split(line.removeprefix("$ hedgerow ")))
+        assert status == 0 and (output.count("\n") > 3 or "Wrote" in errors), line
 
 
 @pytest.mark.parametrize("program", re.findall(r"(?s)```python\n(.*?)```", TEXT), ids=lambda _: "")
@@ -26,3 +28,13 @@ def test_a_program(program):
 
 def test_every_setting_is_documented():
     assert [name for name in SETTINGS if f"-{label(name)}" not in TEXT] == []
+
+
+def test_every_link_leads_somewhere():
+    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+        for file, heading in re.findall(r"\]\(([\w/.-]*)#?([\w-]*)\)", page.read_text(encoding="utf-8")):
+            target = page.parent / file if file else page
+            assert target.is_file(), (page, file)
+            assert not heading or f"# {heading.replace('-', ' ')}" in target.read_text(
+                encoding="utf-8"
+            ).lower().replace("-", " ")

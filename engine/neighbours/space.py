@@ -8,10 +8,10 @@ import numpy as np
 from engine.arrays import Floats, Ints, read_only
 from engine.data import limits
 from engine.data.examples import Examples
+from engine.measures import METRICS
 from engine.neighbours.kernels import building, exact
 from engine.neighbours.kernels.layout import Ruler
 
-_POWERS = {"euclidean": 2.0, "manhattan": 1.0, "chebyshev": math.inf, "hamming": 1.0, "cosine": 2.0}
 _GAP_CODE = -1.0
 _UNSEEN_CODE = -2.0
 
@@ -46,7 +46,7 @@ class Space:
             coded, spread = self.is_category, self.spread
             reach = float(np.where(coded, 1.0, (self._high / 2 - self._low / 2) / spread).max(initial=0.0))
         zoom = math.ldexp(1.0, min(1000, 10 - math.frexp(reach)[1]))
-        self.ruler = Ruler(_POWERS.get(metric, float(power)), metric == "cosine", spread, coded, zoom)
+        self.ruler = Ruler(METRICS[metric].power or float(power), metric == "cosine", spread, coded, zoom)
 
     def _present(self, column: int) -> Floats:
         values = self._table[:, column]

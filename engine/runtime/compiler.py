@@ -107,7 +107,12 @@ def _load_quickly(dispatcher: Any, signature: tuple[object, ...]) -> bool:
 
     with global_compiler_lock:
         rtsys.initialize(dispatcher.targetctx)
-        if (loaded := dispatcher._cache._load_overload(signature, dispatcher.targetctx)) is not None:
+        try:
+            loaded = dispatcher._cache._load_overload(signature, dispatcher.targetctx)
+        except Exception:
+            dispatcher._cache.flush()  # damaged, so it is made anew
+            return False
+        if loaded is not None:
             dispatcher.add_overload(loaded)
     return loaded is not None
 
@@ -128,7 +133,7 @@ def _dispatcher(source: Callable[P, R], arguments: tuple[object, ...]) -> Callab
         if not _load_quickly(dispatcher, signature):
             dispatcher.compile(signature)
     except Exception:
-        # A damaged, full or read-only cache fails in many ways, and costs only time. A real fault recurs here.
+        # A full or read-only cache fails in many ways, and costs only time. A real fault recurs here.
         dispatcher = numba.njit(nogil=True, **_OPTIONS)(source)
         dispatcher.compile(signature)
     finally:

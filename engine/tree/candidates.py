@@ -10,6 +10,7 @@ import numpy as np
 from engine.arrays import Floats, Int32s, Ints
 from engine.data.schema import Schema
 from engine.errors import HedgerowError
+from engine.measures import TERMS
 from engine.runtime.threads import share_range
 from engine.tree.growing import group_lines
 from engine.tree.kernels import criteria, search
@@ -18,7 +19,7 @@ from engine.tree.kernels.layout import Node, Scratch
 from engine.tree.model import Nodes, Tree
 from engine.tree.significance import split_p_values
 from engine.tree.split import Split, thresholds_between
-from engine.tree.training import CRITERIA, Training
+from engine.tree.training import CRITERION_CODES, Training
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +212,7 @@ class NodeSearch:
 
     def other_scores(self, candidate: Candidate) -> dict[str, float]:
         """What the other criteria make of the same split."""
-        names = [] if self.schema.is_regression else ["entropy", "gini", "gain-ratio", "error", "marshall"]
+        names = [] if self.schema.is_regression else [name for name, terms in TERMS.items() if terms.heading]
         branch = self.branch_of(candidate.split)
         return {
             name: self._measured(candidate.split, branch, name, None).gain
@@ -227,7 +228,7 @@ def impurity_masses(tree: Tree, criterion: str) -> Floats:
     """Each node's impurity times its weight, in the tree's unit."""
     if tree.schema.is_regression:
         return tree.nodes.totals[:, 2].copy()
-    rules, masses = at.Rules(CRITERIA[criterion], True, False, 2, 1, 0.0, 0, 0), np.empty(len(tree))
+    rules, masses = at.Rules(CRITERION_CODES[criterion], True, False, 2, 1, 0.0, 0, 0), np.empty(len(tree))
     criteria.masses.sized(2 * tree.nodes.totals.size)(rules, np.empty(0), tree.nodes.totals, masses)
     return masses
 
@@ -244,7 +245,7 @@ def candidate_in(tree: Tree, node: int, criterion: str) -> Candidate:
     impurities = tree.in_target_units(impurity_masses(stump, criterion) / np.maximum(stump.weight, 1e-300))
     made = Candidate(split, criterion, float(tree.in_target_units(tree.nodes.gain[node])), stump, impurities)
     # The gain that the tree holds may be by a criterion that has been changed since.
-    is_drop = criterion in ("entropy", "gini", "error", "variance")
+    is_drop = TERMS[criterion].score in ("gain", "drop")
     return replace(made, gain=max(float(impurities[0]) - made.remaining, 0.0)) if is_drop else made
 
 

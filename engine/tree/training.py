@@ -9,21 +9,14 @@ import numpy as np
 from engine.arrays import Flags, Floats, Int32s, Ints, flat_view, offsets
 from engine.data import limits
 from engine.data.examples import Examples
+from engine.measures import TERMS
 from engine.runtime.threads import share, share_range
 from engine.settings import TreeSettings
 from engine.tree.kernels import layout, ranking
 from engine.tree.kernels.layout import Lines, Rules, Scratch
 
 MANY_CATEGORIES = 16
-CRITERIA = {
-    "entropy": layout.ENTROPY,
-    "gini": layout.GINI,
-    "gain-ratio": layout.GAIN_RATIO,
-    "error": layout.ERROR,
-    "marshall": layout.MARSHALL,
-    "random": layout.RANDOM,
-    "variance": layout.VARIANCE,
-}
+CRITERION_CODES: dict[str, int] = {name: getattr(layout, name.upper().replace("-", "_")) for name in TERMS}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +51,7 @@ class Training:
     def rules(self, criterion: str | None = None) -> Rules:
         settings = self.settings
         return Rules(
-            CRITERIA[criterion or self.criterion],
+            CRITERION_CODES[criterion or self.criterion],
             self.examples.weights is not None,
             settings.splits == "multiway",
             int(settings.min_split),

@@ -1,32 +1,12 @@
 """The arithmetic behind a candidate's score, as a student would write it."""
 
 import math
-from typing import NamedTuple
 
+from engine.measures import TERMS
 from engine.tree.candidates import Candidate
 from engine.wording import brief, fixed
 
 _MOST_TERMS = 8
-
-
-class Terms(NamedTuple):
-    impurity: str  # its symbol
-    whole: str
-    remaining: str
-    score: str
-    unit: str = ""
-
-
-_ENTROPY = Terms("H", "H(Y)", "H(Y|X)", "gain", " bits")
-TERMS = {
-    "entropy": _ENTROPY,
-    "gain-ratio": _ENTROPY._replace(score="ratio"),
-    "marshall": _ENTROPY._replace(score="score"),
-    "random": _ENTROPY._replace(score="draw"),
-    "gini": Terms("Gini", "Gini(Y)", "Gini(Y|X)", "gain"),
-    "error": Terms("error", "error(Y)", "error(Y|X)", "gain"),
-    "variance": Terms("Var", "Var(Y)", "Var(Y|X)", "drop"),
-}
 
 
 def _sum(terms: list[str], joint: str = " + ") -> str:

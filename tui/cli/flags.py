@@ -1,10 +1,13 @@
 """A flag for each setting, made from its declaration."""
 
+import glob
+from pathlib import Path
 from typing import Any
 
 import click
 from click.shell_completion import CompletionItem
 
+from engine.data.samples import SAMPLES
 from engine.settings import NAMES, SETTINGS, SWITCH, Settings, label, parse_setting
 
 
@@ -19,6 +22,8 @@ class _SettingType(click.ParamType[Any]):
 
     def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[CompletionItem]:
         choices = SETTINGS[self.name].metadata["values"].choices
+        if "FILE" in SETTINGS[self.name].metadata["values"].metavar:
+            return [CompletionItem(incomplete, type="file")]
         return [CompletionItem(choice) for choice in choices if choice.startswith(incomplete)]
 
 
@@ -45,3 +50,14 @@ def switch(name: str, about: str, target: str | None = None) -> click.Option:
 JSON = switch("--json", "Print JSON.", "as_json")
 FORCE = switch("--force", "Replace the file that is written, if it exists.")
 FIGURE = click.Option(["--figure"], type=click.Path(), metavar="FILE", help="Draw to a .png, .svg or .pdf file.")
+
+
+def complete_data(_context: click.Context, _parameter: click.Parameter | None, typed: str) -> list[CompletionItem]:
+    """Samples that start so, or else files."""
+    samples = [
+        CompletionItem(each.name, help=each.teaches)
+        for each in SAMPLES.values()
+        if typed and each.name.startswith(typed)
+    ]
+    is_file = any(Path().glob(f"{glob.escape(typed)}*")) if samples else False
+    return samples if samples and not is_file else [CompletionItem(typed, type="file")]

@@ -8,12 +8,13 @@ from importlib import import_module
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
 from engine import __version__
 from engine.errors import OUT_OF_MEMORY, DataMissing, HedgerowError
 from engine.settings import LEARNERS, Dividing, EnsembleSettings, Folding, KnnSettings, Reading, TreeSettings, names_in
 from engine.wording import suggestion, visible
-from tui.cli.flags import FIGURE, FORCE, JSON, setting_flags, switch
+from tui.cli.flags import FIGURE, FORCE, JSON, complete_data, setting_flags, switch
 
 _DATA = [*names_in(Reading), *names_in(Dividing), "seed"]
 _TREE, _KNN = names_in(TreeSettings), names_in(KnnSettings)
@@ -26,7 +27,12 @@ class Commands(click.Group):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         own = (*self.commands, "--help", "-h", "--version")
-        return super().parse_args(ctx, args if (args and args[0] in own) or ctx.resilient_parsing else ["app", *args])
+        completing_first_word = ctx.resilient_parsing and not args
+        return super().parse_args(ctx, args if (args and args[0] in own) or completing_first_word else ["app", *args])
+
+    def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
+        commands, data = super().shell_complete(ctx, incomplete), complete_data(ctx, None, incomplete)
+        return commands + [each for each in data if each.type == "plain"] if commands else data
 
     def invoke(self, ctx: click.Context) -> None:
         with suppress(BrokenPipeError):  # as with `| head`, which is no error
@@ -71,7 +77,7 @@ def _add(name: str, about: str, settings: list[str], *own: click.Parameter) -> N
     hedgerow.add_command(click.Command(name, callback=run, params=[*own, *flags], help=about))
 
 
-_SOURCE = click.Argument(["source"], metavar="DATA", type=click.Path())
+_SOURCE = click.Argument(["source"], metavar="DATA", shell_complete=complete_data)
 _SAVE = click.Option(["--save"], type=click.Path(), metavar="FILE", help="Save the model, for predict and export.")
 _MODEL = click.Argument(["model"], metavar="MODEL", type=click.Path())
 _OUTPUT = click.Option(["--output", "-o", "path"], type=click.Path(), metavar="FILE", help="[standard output]")
@@ -84,7 +90,7 @@ _add(
     "app",
     "Open the app. This is what happens with no command.",
     [*_DATA, *_TREE, *_KNN, *_ENSEMBLE, *names_in(Folding)],
-    click.Argument(["source"], metavar="[DATA]", required=False, type=click.Path()),
+    click.Argument(["source"], metavar="[DATA]", required=False, shell_complete=complete_data),
     _MOVED,
 )
 _add("samples", "List the samples.", [], JSON)

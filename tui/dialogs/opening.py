@@ -110,7 +110,7 @@ class OpenDialog(Dialog):
         self._folder = text.removesuffix(wanted)
         entries = self.entries = _entries(self._folder, wanted)
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             styles = {"file": PLAIN, "sample": PLAIN, "recent": NOTE, "folder": KEY, "typed": KEY}
             cells = [
                 [
@@ -120,7 +120,7 @@ class OpenDialog(Dialog):
                 ]
                 for each in entries[rows.start : rows.stop]
             ]
-            return [], table(["", "", ""], cells, width)[1:]
+            return table(["", "", ""], cells, width)
 
         self.list.set_title(self._folder or str(Path.cwd()))
         self.list.fill(len(entries), paint, 0, "Nothing here matches.")

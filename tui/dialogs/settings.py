@@ -74,7 +74,7 @@ class SettingsForm(Dialog):
         self.list.fill(len(self.names), self._paint)
         self._describe()
 
-    def _paint(self, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint(self, rows: range, width: int) -> list[Line]:
         lines, editor = [], self.hedgerow.editor
         for place in rows:
             name = self.names[place]
@@ -86,7 +86,7 @@ class SettingsForm(Dialog):
             else:
                 shown = span(": ".join(filter(None, [setting.metadata["unset"], self.in_effect(name)])), MUTED)
             lines.append(fit(span(_SECTIONS.get(name, ""), KEY), 12) + fit(span(label(name)), 18) + shown)
-        return [], lines
+        return [[], *lines]
 
     def _describe(self) -> None:
         name = self.names[self.list.cursor]

@@ -9,9 +9,9 @@ from engine import palette
 from engine.arrays import Floats
 from engine.charts import Chart, Mark, Series
 from engine.errors import HedgerowError
+from engine.measures import TERMS
 from engine.tree.candidates import Candidate, Cuts, NodeSearch
 from engine.tree.split import Split
-from engine.tree.working import TERMS
 from engine.wording import amount, brief, counted
 from tui.dialogs.dialog import Dialog
 from tui.editing import Editor
@@ -89,13 +89,12 @@ class ThresholdsDialog(_SplitDialog):
     def _show_cuts(self, cuts: Cuts) -> None:
         self.cuts = cuts
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
-            header, *lines = table(
+        def paint(rows: range, width: int) -> list[Line]:
+            return table(
                 cut_titles(self.search),
                 [cut_cells(self.search, cuts, place, 10 * (width > 50)) for place in rows],
                 width,
             )
-            return header, lines
 
         self.list.set_title(counted(len(cuts.gain), "threshold"))
         self.list.fill(len(cuts.gain), paint, int(cuts.best[0]))
@@ -199,13 +198,12 @@ class GroupsDialog(_SplitDialog):
             )
             return [[] if self.sides[place] else name, name if self.sides[place] else [], *summary]
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
-            header, *lines = table(
+        def paint(rows: range, width: int) -> list[Line]:
+            return table(
                 ["first group     ", "second group    ", "classes" if target.is_coded else "mean", ""],
                 [*map(cells, rows)],
                 width,
             )
-            return header, lines
 
         self.list.fill(len(values), paint)
         self.measure(self._split())

@@ -85,12 +85,12 @@ class DataPane(Pane):
         self._profiles = made
         self.columns.repaint()
 
-    def _paint_columns(self, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint_columns(self, rows: range, width: int) -> list[Line]:
         dataset = self.state.data.dataset
         regression = dataset.schema.is_regression
         cells = [[*column_cells(dataset, index), histogram(self._profiles[index], regression)] for index in rows]
         header, *lines = table(["column", "type", ">gaps", "histogram   "], cells, width - 10)
-        return header, [line + span("  ") + role(dataset, index) for index, line in zip(rows, lines, strict=True)]
+        return [header, *(line + span("  ") + role(dataset, index) for index, line in zip(rows, lines, strict=True))]
 
     def _browse(self) -> None:
         parts, wanted, sort = self.state.data.parts, self._filter, self._sort

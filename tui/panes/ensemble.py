@@ -83,11 +83,10 @@ class EnsemblePane(Pane):
                 jobs.drop(lane)
             return
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
-            header, *lines = table(
+        def paint(rows: range, width: int) -> list[Line]:
+            return table(
                 member_titles(ensemble, True), [member_cells(ensemble, place, values) for place in rows], width
             )
-            return header, lines
 
         self.members.set_title(f"{name} · {describe_ensemble(ensemble)}")
         self.members.fill(len(ensemble), paint, len(ensemble) - 1 if is_new else None)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 from textual.geometry import Region
 
 from engine.errors import HedgerowError
+from engine.measures import TERMS
 from engine.state import State
 from engine.tree.candidates import Candidate, NodeSearch
 from engine.tree.explaining import majority_tie, rule, stop_words
 from engine.tree.growing import Stop
-from engine.tree.working import TERMS, working
+from engine.tree.working import working
 from engine.wording import counted, fixed
 from engine.workspace import Workspace
 from tui.keys import key
@@ -134,11 +135,10 @@ class GrowPane(TreePane):
         )
         used = next((place for place, each in enumerate(candidates) if self._in_use(each)), None)
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             longest = max(len(candidate_words(candidates[place])) for place in rows)
             bar = min(12, width - longest - 17 - 8 * max(len(offer.extra), 1))
-            header, *lines = candidates_table(candidates, offer.extra, width, bar * (bar > 3), rows, used)
-            return header, lines
+            return candidates_table(candidates, offer.extra, width, bar * (bar > 3), rows, used)
 
         self.candidates.fill(
             len(candidates), paint, (used or 0) if cursor is None else cursor, "No column separates these rows."

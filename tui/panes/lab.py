@@ -92,7 +92,7 @@ class LabPane(Pane):
         self.report.set_title(experiment.question, span("tab: experiments", MUTED) * back)
         self.report.write(lines)
 
-    def _paint_knobs(self, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint_knobs(self, rows: range, width: int) -> list[Line]:
         knobs, editor, lines = self._all_knobs(), self.hedgerow.editor, []
         for place, (name, value) in list(enumerate(self._values().items()))[rows.start : rows.stop]:
             edited = editor is not None and editor is self._editor and place == self.knobs.cursor
@@ -102,7 +102,7 @@ class LabPane(Pane):
                 else span(str(value), PLAIN if value == knobs[name].default else STRONG)
             )
             lines.append(fit(span(label(name), MUTED), 10) + shown)
-        return [], lines
+        return [[], *lines]
 
     def _describe_knob(self) -> None:
         self.hedgerow.main.say(list(self._all_knobs().values())[self.knobs.cursor].about)

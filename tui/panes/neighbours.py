@@ -149,11 +149,10 @@ class NeighboursPane(Pane):
     def _show_verdict(self, verdict: Verdict) -> None:
         self.verdict, model = verdict, verdict.model
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             columns = range(min(self._first_column, len(verdict.point) - 1), len(verdict.point))[: width // 6]
             cells = [neighbour_cells(verdict, verdict.neighbours[place], columns) for place in rows]
-            header, *lines = whole_columns(neighbour_titles(verdict, columns), cells, width)
-            return header, lines
+            return whole_columns(neighbour_titles(verdict, columns), cells, width)
 
         self.vote.set_title(f"Vote of {counted(verdict.voters, 'neighbour')}")
         self.vote.write(lambda width: vote_lines(verdict, width))

@@ -105,14 +105,13 @@ class PrunePane(TreePane):
             f"{plan.method.capitalize()} · {left}", span(plan.description.removeprefix("cost-complexity at "), MUTED)
         )
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             if options is None:
                 cells = [sequence_cells(state.grown, plan, place, state.tree.leaf_count) for place in rows]
-                header, *lines = table(sequence_titles(plan), cells, width)
-            else:
-                cells = [removal_cells(state, options, place, upcoming) for place in rows]
-                header, *lines = table(removal_titles(state), cells, width)
-            return header, lines
+                return table(sequence_titles(plan), cells, width)
+            return table(
+                removal_titles(state), [removal_cells(state, options, place, upcoming) for place in rows], width
+            )
 
         if options is not None:
             self.table.fill(len(options.node), paint, int(np.argmax(options.node == upcoming)))

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from engine.measures import TERMS
 from engine.tree.candidates import Candidate, Cuts, NodeSearch
 from engine.tree.explaining import question
 from engine.tree.split import Split
-from engine.tree.working import TERMS, working
+from engine.tree.working import working
 from engine.wording import amount, brief, fixed
 from tui.text.classes import level_bar
 from tui.text.lines import KEY, MUTED, NOTE, PLAIN, STRONG, Line, fit, joined, span, table, width_of, wrapped
 from tui.text.outline import TreeText
 
 _MOST_BRANCHES = 200
-_SHORT_NAMES = {"gain-ratio": "ratio", "gini": "Gini", "marshall": "Marsh."}
 
 
 def candidate_words(candidate: Candidate, instead: Split | None = None) -> str:
@@ -28,9 +28,7 @@ def p_words(p_value: float) -> str:
 def extra_columns(search: NodeSearch, candidates: Sequence[Candidate], compare: bool) -> dict[str, list[str]]:
     """The other criteria's scores if asked for, and p-values with them or when a significance test is on."""
     scores = [search.other_scores(each) for each in candidates] if compare else []
-    columns = {
-        _SHORT_NAMES.get(name, name): [fixed(each[name]) for each in scores] for name in (scores[0] if scores else ())
-    }
+    columns = {TERMS[name].heading: [fixed(each[name]) for each in scores] for name in (scores[0] if scores else ())}
     if compare or search.training.settings.significance is not None:
         columns["p"] = [p_words(search.p_value(each)) for each in candidates]
     return columns

@@ -1,5 +1,6 @@
 """A point's neighbours, their vote, and the working of one distance."""
 
+from engine.measures import METRICS
 from engine.neighbours.explaining import Neighbour, Verdict, distance_terms
 from engine.wording import amount, brief, counted, fixed, percent
 from tui.text.classes import class_style, label_line, level_bar
@@ -70,7 +71,7 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
     model, space = verdict.model, verdict.model.space
     terms, values = distance_terms(model, verdict.point, neighbour.row), model.train.table[neighbour.row]
     power = brief(space.ruler.power)
-    term_title = {"euclidean": "squared", "minkowski": f"^{power}", "cosine": "squared/2"}.get(space.metric, "")
+    term_title = METRICS[space.metric].term.format(power=power)
     rows = [
         [
             span(field.name),
@@ -85,13 +86,7 @@ def distance_lines(verdict: Verdict, neighbour: Neighbour, width: int) -> list[L
         for column, field in sorted(enumerate(model.train.schema.features), key=lambda each: -terms[each[0]].share)
     ]
     total = fixed(sum(each.term for each in terms))
-    formula = {
-        "euclidean": f"√{total}",
-        "minkowski": f"{total}^(1/{power})",
-        "chebyshev": "the largest difference",
-        "hamming": "the columns that differ",
-        "cosine": "1 − cos, half the squared gap between unit vectors",
-    }.get(space.metric, "the sum of the differences")
+    formula = METRICS[space.metric].formula.format(total=total, power=power)
     titles = [
         "column",
         ">point",

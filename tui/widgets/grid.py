@@ -59,7 +59,7 @@ class Grid(Listing):
         text = column.show(row)[: 2 * _WIDEST]
         return span(text, MUTED if column.left_out else PLAIN) if text else span("·", FAINT)
 
-    def _paint(self, places: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint(self, places: range, width: int) -> list[Line]:
         dataset, rows = self.dataset, self.rows[places.start : places.stop].tolist()
         assert dataset is not None
         headings = [Heading("row", max(3, len(f"{len(dataset):,}")), True)]
@@ -100,7 +100,10 @@ class Grid(Listing):
                 ]
             )
         more = span(" ›" if max(shown) < len(dataset.columns) - 1 else "", KEY)
-        return table_row(headings, header) + more, [table_row(headings, cells) for cells in zip(*columns, strict=True)]
+        return [
+            table_row(headings, header) + more,
+            *(table_row(headings, cells) for cells in zip(*columns, strict=True)),
+        ]
 
     def move_to(self, row: int) -> None:
         super().move_to(row)

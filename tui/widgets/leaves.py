@@ -31,12 +31,11 @@ class LeafTable(Listing):
         keys = (leaves.node, -leaves.rows, tree.prediction[leaves.node], -leaves.error, -leaves.validation_error)
         order = self._order = np.argsort(keys[self._by], kind="stable")
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             cells = [leaf_cells(tree, leaves, place) for place in order[rows.start : rows.stop].tolist()]
             header, *lines = table(leaf_titles(leaves)[:-1], [row[:-1] for row in cells], width * 2 // 3)
-            return header + span("  rule", MUTED), [
-                line + span("  ") + row[-1] for line, row in zip(lines, cells, strict=True)
-            ]
+            ruled = (line + span("  ") + row[-1] for line, row in zip(lines, cells, strict=True))
+            return [header + span("  rule", MUTED), *ruled]
 
         self.set_title(
             f"Leaves · {len(order):,} · in {_ORDERS[0]}"

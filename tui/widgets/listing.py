@@ -12,8 +12,8 @@ from tui.widgets.box import Box
 
 _MOST_COPIED = 2_000
 _CURSOR_WIDTH = 2
-# Gives a header, which may be empty, and the lines of some rows at some width.
-Painter = Callable[[range, int], tuple[Line, list[Line]]]
+# Gives a header, which may be empty, and then the lines of some rows at some width, as `table` does.
+Painter = Callable[[range, int], list[Line]]
 
 
 class Listing(Box):
@@ -34,7 +34,7 @@ class Listing(Box):
         self.moved, self.has_header = moved, has_header
         self.count, self.cursor, self.top = 0, 0, 0
         self.empty = ""
-        self._painter: Painter = lambda rows, width: ([], [])
+        self._painter: Painter = lambda rows, width: [[]]
         self._painted: tuple[tuple[range, int], Line, list[Line]] | None = None
 
     def fill(self, count: int, painter: Painter, cursor: int | None = None, empty: str = "") -> None:
@@ -46,9 +46,9 @@ class Listing(Box):
         """From a function of the width that gives a header and all the rows."""
         made: dict[int, list[Line]] = {}
 
-        def painter(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def painter(rows: range, width: int) -> list[Line]:
             lines = made.get(width) or made.setdefault(width, make(width))
-            return lines[0], lines[rows.start + 1 : rows.stop + 1]
+            return [lines[0], *lines[rows.start + 1 : rows.stop + 1]]
 
         self.fill(count, painter, cursor)
 
@@ -75,7 +75,7 @@ class Listing(Box):
         if not self.count:
             return [span(" ") + line for line in wrapped(self.empty, inner, MUTED)]
         if self._painted is None or self._painted[0] != (rows, inner):
-            header, lines = self._painter(rows, inner)
+            header, *lines = self._painter(rows, inner)
             self._painted = (rows, inner), header, [fit(line, inner) for line in lines]
         _, header, lines = self._painted
         margin, marks = span(" " * _CURSOR_WIDTH), self._scrollbar(room)
@@ -123,8 +123,8 @@ class Listing(Box):
         self.action_move(-3)
 
     def as_text(self) -> str:
-        header, lines = self._painter(range(min(self.count, _MOST_COPIED)), 400) if self.count else ([], [])
-        return "\n".join(plain(line).rstrip() for line in [header, *lines][not self.has_header :])
+        lines = self._painter(range(min(self.count, _MOST_COPIED)), 400) if self.count else []
+        return "\n".join(plain(line).rstrip() for line in lines[not self.has_header :])
 
 
 class Panel(Listing):

@@ -25,7 +25,7 @@ class MatrixView(Listing):
         self.matrix, self.column = matrix, min(column, len(matrix.columns) - 1)
         self.fill(len(matrix.rows), self._paint, row)
 
-    def _paint(self, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint(self, rows: range, width: int) -> list[Line]:
         matrix = self.matrix
         assert matrix is not None
         count = matrix.columns_within(width)
@@ -35,8 +35,7 @@ class MatrixView(Listing):
             made = matrix.cell(row, column)
             return restyled(made, _CHOSEN) if (row, column) == (self.cursor, self.column) and self.has_keys else made
 
-        header, *lines = matrix._replace(cell=cell).lines(width, rows, self._first)
-        return header, lines
+        return matrix._replace(cell=cell).lines(width, rows, self._first)
 
     def move_to(self, row: int) -> None:
         super().move_to(row)

@@ -71,7 +71,7 @@ class Outline(Listing):
                 max(self.top, self.cursor + int(self.model.links.size[self.node]) - self.room), self.cursor - 1
             )
 
-    def _paint(self, text: TreeText, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint(self, text: TreeText, rows: range, width: int) -> list[Line]:
         tree, nodes, folded = (text.tree, self._in_sight[rows.start : rows.stop].tolist(), self.hedgerow.main.folded)
         levels = max(5, width // 8)
         hidden = max(0, int(tree.nodes.depth[self.node]) - levels + 1) // 3 * 3
@@ -87,10 +87,11 @@ class Outline(Listing):
             if used + bar + max(map(width_of, counts)) + max(map(width_of, ends)) + 4 <= width:
                 break
         cells = list(zip(labels, (text.bar(node, bar) for node in nodes), counts, ends, remarks, strict=True))
-        lines = table([""] * 5, cells, width)[1:]
-        return [], [
-            restyled(line, FAINT if Look.coloured else _STRUCK) if self._doomed[node] else line
-            for node, line in zip(nodes, lines, strict=True)
+        header, *lines = table([""] * 5, cells, width)
+        fade = FAINT if Look.coloured else _STRUCK
+        return [
+            header,
+            *(restyled(line, fade) if self._doomed[node] else line for node, line in zip(nodes, lines, strict=True)),
         ]
 
     def move_to(self, row: int) -> None:

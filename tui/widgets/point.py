@@ -33,7 +33,7 @@ class PointForm(Listing):
         self.set_title(f"Point · {self.point.origin}" if self.point.origin else "Point", self.point.actual)
         self.fill(len(self.fields), self._paint)
 
-    def _paint(self, rows: range, width: int) -> tuple[Line, list[Line]]:
+    def _paint(self, rows: range, width: int) -> list[Line]:
         names = min(max(width_of(span(field.name)) for field in self.fields), width * 3 // 5)
         lines = []
         for column in rows:
@@ -49,7 +49,7 @@ class PointForm(Listing):
                 )
                 value += span(" off" * off, NOTE)
             lines.append(fit(span(field.name, MUTED if off else PLAIN), names) + span("  ") + value)
-        return [], lines
+        return [[], *lines]
 
     def _set(self, column: int, value: float) -> None:
         self.point.set(column, value)

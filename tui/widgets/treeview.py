@@ -16,7 +16,7 @@ class TreeView(Listing):
         """The nodes on the path are marked."""
         text = TreeText(tree)
 
-        def paint(rows: range, width: int) -> tuple[Line, list[Line]]:
+        def paint(rows: range, width: int) -> list[Line]:
             roomy = width >= 76
             cells = [
                 [
@@ -28,6 +28,6 @@ class TreeView(Listing):
                 ]
                 for node in rows
             ]
-            return [], table([""] * 5, cells, width)[1:]
+            return table([""] * 5, cells, width)
 
         self.fill(len(tree), paint, cursor)
