@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 import sys
 import warnings
 from collections.abc import Mapping, Sequence
@@ -66,14 +67,16 @@ class Estimator:
             regressor_tags=utils.RegressorTags() if self._regression else None,
         )
 
+    def _given(self) -> dict[str, Any]:
+        """The parameters that are settings."""
+        return {
+            name: value
+            for name, value in self.get_params().items()
+            if name not in ("categorical", "ordered", "out_of_bag")
+        }
+
     def _settings(self) -> Settings:
-        return Settings().changed(
-            {
-                name: value
-                for name, value in self.get_params().items()
-                if name not in ("categorical", "ordered", "out_of_bag")
-            }
-        )
+        return Settings().changed(self._given())
 
     def _learn(self, X: Any, y: Any, sample_weight: Any = None) -> Examples:
         table = frames.as_matrix(X)
@@ -125,8 +128,10 @@ class Estimator:
         from engine.saving.documents import model_document, write_document
 
         self._require_fit()
-        model = self._fitted()
-        write_document(model_document(model, Template.plain(model.schema), self._settings()), os.fspath(path), replace)
+        model, labels = self._fitted(), np.array(getattr(self, "classes_", np.array([])).tolist()).dtype.kind
+        write_document(
+            model_document(model, Template.plain(model.schema, labels), self._settings()), os.fspath(path), replace
+        )
 
     def export(self, format: str) -> str | bytes:
         """In a format of `hedgerow export`."""
@@ -136,7 +141,7 @@ class Estimator:
         self._require_fit()
         return export(Subject.of(self._fitted(), Template.plain(self._fitted().schema), self._settings().tree), format)
 
-    def _take_schema(self, schema: Schema) -> None:
+    def _take_schema(self, schema: Schema, labels: str) -> None:
         """As if fitted on a frame of these columns."""
         self._fields, self.n_features_in_ = schema.features, len(schema.features)
         self._all_numeric = not any(field.is_coded for field in self._fields)
@@ -186,11 +191,13 @@ class Classifier(Estimator):
         self._labels = self.classes_[np.argsort(self._codes)]
         return Field("y", "categorical", tuple(in_order)), self._codes.astype(np.float64).take(places)
 
-    def _take_schema(self, schema: Schema) -> None:
-        super()._take_schema(schema)
-        self._learn_target(np.array(schema.classes, object))
-        self._codes = np.array([schema.classes.index(label) for label in self.classes_])
-        self._labels = np.array(schema.classes, object)
+    def _take_schema(self, schema: Schema, labels: str) -> None:
+        super()._take_schema(schema, labels)
+        whole = all(re.fullmatch("0|-?[1-9][0-9]{0,17}", name) for name in schema.classes)
+        read: Any = {"i": int, "u": int, "f": float, "b": "True".__eq__}.get(labels or "i" * whole, str)
+        self._labels = np.array([*map(read, schema.classes)], object if read is str else None)
+        self._codes = np.argsort(self._labels)
+        self.classes_ = self._labels[self._codes]
 
     def predict(self, X: Any) -> Array:
         codes = self._predict(self._rows(X))

@@ -1,5 +1,6 @@
 """The learners as scikit-learn-style estimators."""
 
+import math
 import os
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -197,8 +198,8 @@ class _Ensemble(_Growing):
     n_estimators: int = 100
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        settings = self._settings()
-        training = member_training(self._learn(X, y, sample_weight), settings)
+        train = self._learn(X, y, sample_weight)
+        training = member_training(train, settings := self._settings())
         empty = Ensemble(training.examples.schema, settings.ensemble.method, self.seed)
         self.ensemble_ = extended(empty, Sorted(training), self.n_estimators)
         self._criterion = training.criterion
@@ -221,13 +222,21 @@ class _Ensemble(_Growing):
 @dataclass(eq=False, repr=False, kw_only=True)
 class _Forest(_Ensemble):
     method: str = "forest"
-    max_features: int | None = None
+    max_features: int | float | str | None = None
     out_of_bag: bool = False
 
     def _settings(self) -> Settings:
         if self.method == "adaboost":
             raise HedgerowError("A forest's method is forest or bagging. For boosting, use AdaBoostClassifier.")
         return super()._settings()
+
+    def _given(self) -> dict[str, Any]:
+        """`max_features` may also be written in scikit-learn's ways."""
+        columns, wanted = self.n_features_in_, self.max_features
+        named = {"sqrt": math.isqrt(columns), "log2": max(columns.bit_length() - 1, 1)}
+        is_share = isinstance(wanted, float) and 0 < wanted <= 1
+        count = max(int(columns * float(wanted or 0)), 1) if is_share else named.get(str(wanted), wanted)
+        return super()._given() | {"max_features": count}
 
     def _after_fit(self, training: Training) -> None:
         self.oob_error_ = out_of_bag_error(self.ensemble_, training) if self.out_of_bag else None
@@ -259,7 +268,7 @@ class AdaBoostClassifier(_Ensemble, Classifier):
 
 
 def load_model(path: str) -> Estimator:
-    """A fitted estimator from a saved model, or from a saved workspace's tree. Its classes are text."""
+    """A fitted estimator from a saved model, or from a saved workspace's tree."""
     from engine.saving.documents import Saved
 
     saved = Saved.read(os.fspath(path))
@@ -276,6 +285,6 @@ def load_model(path: str) -> Estimator:
         assert isinstance(model, Tree)
         estimator = TreeRegressor() if regression else TreeClassifier()
         estimator.tree_, estimator._criterion = model, saved.settings.tree.criterion
-    estimator._take_schema(schema)
+    estimator._take_schema(schema, saved.document.template.labels)
     names = (estimator.get_params().keys() & SETTINGS.keys()) - {"ordered", "categorical", "validation"}
     return estimator.set_params(**{name: saved.settings.value(name) for name in names})

@@ -36,7 +36,7 @@ def check_writable(path: str, replace: bool = False, inputs: Iterable[str | None
             if any(each and Path(each).is_file() and target.samefile(each) for each in inputs):
                 raise HedgerowError(f"{path} is being read, and is never written over. Choose another name.")
             if not replace:
-                raise FileExists(f"{path} exists. Choose another name, or give --force to replace it.")
+                raise FileExists(f"{path} exists. Choose another name.")
     except OSError as error:
         raise _failure(path, error) from None
 

@@ -74,6 +74,10 @@ def _setting(default: T, values: Values, about: str, unset: str = "none") -> T:
     return field(default=default, metadata={"values": values, "about": about, "unset": unset})
 
 
+def _as_names(value: Any) -> Any:
+    return (value,) if isinstance(value, str) else tuple(map(str, value)) if isinstance(value, list) else value
+
+
 @dataclass(frozen=True)
 class Group:
     def __post_init__(self) -> None:
@@ -195,6 +199,10 @@ class Settings(Group):
         """With settings changed by their own names, whichever group they are in."""
         if unknown := changes.keys() - SETTINGS.keys():
             raise HedgerowError(f"There is no setting called {min(unknown)}.")
+        changes = {
+            name: _as_names(value) if SETTINGS[name].metadata["values"] is NAMES else value
+            for name, value in changes.items()
+        }
         groups: dict[str, Any] = {
             name: replace(getattr(self, name), **{key: changes[key] for key in names_in(group) if key in changes})
             for name, group in GROUPS.items()

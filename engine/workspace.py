@@ -1,5 +1,6 @@
 """One user's data, settings, tree and undo history: everything the app can do, without a screen."""
 
+import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -38,8 +39,11 @@ USUAL_FRACTION = 0.2
 
 
 class Workspace(Configurable):
-    def __init__(self, source: str | Source, textbook: bool = False, data: str | None = None, **settings: Any) -> None:
+    def __init__(
+        self, source: str | os.PathLike[str] | Source, textbook: bool = False, data: str | None = None, **settings: Any
+    ) -> None:
         """A file, a sample's name, or saved work. For that, `data` says where its table is if it has moved."""
+        source = source if isinstance(source, Source) else os.fspath(source)
         if isinstance(source, str) and is_saved_file(source):
             resumed = resume(Saved.read(source), data)
             self._start(resumed.state)
@@ -76,7 +80,7 @@ class Workspace(Configurable):
 
     def save(self, path: str, replace: bool = False) -> None:
         """All but the undo history. `Workspace(path)` opens it."""
-        inputs = files_read(self.state.data, self.state.settings)
+        path, inputs = os.fspath(path), files_read(self.state.data, self.state.settings)
         write_document(work_document(self.state, self.looks, path), path, replace, inputs)
 
     def export(self, format: str) -> str | bytes:

@@ -85,3 +85,11 @@ def test_a_pipeline_in_a_parallel_grid_search():
     search = GridSearchCV(pipeline, {"treeclassifier__max_depth": [0, 1, 4]}, cv=3, n_jobs=2)
     search.fit(frame.drop(columns="species"), frame["species"])
     assert search.best_params_ == {"treeclassifier__max_depth": 4} and search.best_score_ > 0.9
+
+
+def test_times_with_a_zone_and_scikit_learns_ways_to_count_columns():
+    frame = pd.DataFrame({"t": pd.date_range("2024-01-01", periods=4, tz="Asia/Tokyo")})
+    assert TreeClassifier().fit(frame, [*"aabb"]).rules()[0] == ("t ≤ 2024-01-02", "a")
+    x = np.random.default_rng(0).random((30, 9))
+    forests = [ForestRegressor(n_estimators=2, max_features=each).fit(x, x[:, 0]) for each in (3, "sqrt", "log2", 0.34)]
+    assert len({tuple(forest.predict(x)) for forest in forests}) == 1

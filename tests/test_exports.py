@@ -1,5 +1,6 @@
 """Exports are the model: the SQL and the Python give the engine's prediction for every row."""
 
+import calendar
 import csv
 import io
 import json
@@ -12,10 +13,12 @@ from xml.etree import ElementTree
 
 import duckdb
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from engine import TreeClassifier
 from engine.data.samples import SAMPLES
 from engine.data.template import Template
 from engine.export.python import as_python
@@ -63,6 +66,14 @@ CASES = {
     ),
     "day first": ("t,y;30/01/2024,a;1/2/2024,b;13/2/2024 9:05,c;02/03/2024,d", "31/01/2024,", ""),
     "month first": ("t,y;12/31/99,a;01/02/00,b;02/01/00,c", "01/01/00,", ""),
+    "other widths": ("t,y;1/13/2024,a;2/14/2024,b;3/15/2024,a;4/16/2024,b", "12/25/2024,;2/1/2024,;11/3/2024,", ""),
+    "almost numbers": ("x,y;5,a;20,a;30,a;900,b;950,b", "1000-2000,;1000.2.3,;1e-3,;1e+3,", ""),
+    "odd spaces": (
+        "c,d,y\nNew York,1,a\nNew York\t,1,a\nNew York\u00a0,1,a\nRome,1,b\nRome,1,b\nRome,1,b\nRome,1,b\n",
+        "",
+        "",
+    ),
+    "typed categories": ("c,d,e,y;t,08:00,1.50,a;f,08:00,1.50,b;f,09:30,1.50,c;f,09:30,3.00,d", "", "--categorical e"),
     "regression": ("x,y;1,10000000000.25;2,0.1;3,-1e-7", "", "--task regress"),
     "one leaf": ("x,y;1,a;2,a", "", ""),
     "hostile": (
@@ -166,6 +177,8 @@ def test_python_reads_dates_that_sql_cannot(command, write, tmp_path):
     assert [module["predict"]({"t": each}) for each in ("31 Jan 2024", "1 February 2024 11:00 pm", "2024-02-03")] == [
         *"abc"
     ]
+    months = [module["read_date"](f"2 {name} 2024", False).month for name in calendar.month_name[1:]]
+    assert months == [*range(1, 13)]
     assert '"t" as dates' in command("export", model, "--format", "sql")[2]
 
 
@@ -204,3 +217,17 @@ def test_the_worked_solution_has_the_textbooks_numbers(command, write, tmp_path)
     Path(path).unlink()
     _, solution, errors = command("export", model, "--format", "markdown")
     assert "= 0.2467 bits" in solution and "0.1518" not in solution and "--data" in errors
+
+
+def test_a_programs_booleans_and_padded_categories(command, tmp_path):
+    frame = pd.DataFrame({"on": [True, False] * 4, "c": [" p", " p", " q", " q", "q", "q", " r", " r"]})
+    model = TreeClassifier().fit(frame, [*"abcdefgh"])
+    frame.to_csv(tmp_path / "rows.csv", index=False)
+    for as_text in (False, True):
+        assert duckdb_answers(model.export("sql"), str(tmp_path / "rows.csv"), as_text) == [*"abcdefgh"]
+    exec(model.export("python"), module := {})
+    assert [module["predict"](row) for row in frame.to_dict("records")] == [*"abcdefgh"]
+    model.save(tmp_path / "m.json")
+    assert [
+        line[-1] for line in command("predict", tmp_path / "m.json", tmp_path / "rows.csv")[1].splitlines()[1:3]
+    ] == [*"ab"]

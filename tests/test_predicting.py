@@ -90,8 +90,9 @@ def test_a_failure_leaves_no_output_and_the_data_is_never_replaced(command, writ
     rows = write("x,z;" + "1,2;" * 200 + "1,2,3")
     status, _, errors = command("predict", model, rows, "--output", tmp_path / "out.csv")
     assert status == 2 and "3 cells" in errors
-    for path in (train, model, rows):
+    for path in (train, rows):
         assert "never written over" in command("predict", model, rows, "--output", path, "--force")[2]
+    assert "never written over" in command("export", model, "--format", "sql", "--output", model, "--force")[2]
     assert {path.name for path in tmp_path.iterdir()} == {"train.csv", "m.json", "table.csv"}
 
 
@@ -104,3 +105,29 @@ def test_pipes(command, tmp_path):
     ):
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        ("x,z\n7,1\n,\n\n7,2\n,\n\n", "abab"),
+        ("x,z\n7,1\n,\n7,2\n,\n,\n,\n", "aba"),
+        ('x\n7\n\n7\n""\n\n', "abab"),
+        ("x,z\n", ""),
+    ],
+)
+def test_a_row_of_gaps_is_a_row(rows, expected, predict):
+    assert [row[-1] for row in predict("x,y;7,a;7,a;,b;,b", rows)[0]] == ["prediction", *expected]
+
+
+def test_one_column_with_spaces_in_it(predict):
+    rows, _ = predict("city,y;New York,a;San Diego,b", "city;" + "New York;San Diego;" * 3 + "New York")
+    assert rows == [["city", "prediction"], *[["New York", "a"], ["San Diego", "b"]] * 3, ["New York", "a"]]
+
+
+def test_what_the_first_batch_proves_holds_for_the_rest(predict, monkeypatch):
+    monkeypatch.setattr("engine.data.batches.BATCH_BYTES", 500)
+    content = 't,note\n01/25/2024,5" nail\n' + '01/09/2024,"a\nb"\n' * 200
+    train = "t,y;2024-01-01,a;2024-02-01,b"
+    assert [row[-1] for row in predict(train, content)[0][1:]] == ["b", *"a" * 200]
+    assert "line 403 has 3 cells" in predict(train, content + "01/09/2024,1,2\n")[1]

@@ -243,3 +243,16 @@ def test_undo_restores_each_tree_and_keeps_only_what_changed():
     for _ in range(100):
         work.step()
     assert sum(len(each.patch.middle.depth) for each in work._past[1:]) == 99
+
+
+@pytest.mark.parametrize("labels", [[10, 2, 2], [1.0, 0.0, 0.0], [True, False, False], ["10", "2", "2"]])
+def test_a_loaded_model_has_the_labels_that_it_was_given(labels, tmp_path):
+    model, x = TreeClassifier().fit([[0], [1], [2]], labels), [[0], [2]]
+    model.save(tmp_path / "m.json")
+    again = load_model(tmp_path / "m.json")
+    assert again.predict(x).tolist() == labels[:2] and again.classes_.tolist() == model.classes_.tolist()
+    np.testing.assert_array_equal(again.predict_proba(x), model.predict_proba(x))
+
+
+def test_a_workspace_takes_paths_and_lists(penguins):
+    assert len(Workspace(Path(penguins), ignore=["year", "island"]).state.data.dataset.features) == 5

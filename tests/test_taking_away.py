@@ -74,3 +74,13 @@ async def test_the_export_dialog(result, command):
     tree, knn = (result(*shlex.split(line)[1:]) for line in (tree_line, knn_line))
     assert (tree["leaves"], tree["error"]["validation"]) == (leaves, error)
     assert knn["error"]["validation"] == state.data.parts.validation.examples.error(state.knn_validation)
+
+
+async def test_neither_kind_of_save_replaces_other_work():
+    async with using("iris") as user:
+        await user.press("2 a w enter")
+        Path("iris-work.json").write_text("another app's")
+        await user.press("w enter")
+        user.sees("It exists")
+        await user.press("escape o i r i s enter 2 space")
+    assert sorted(each.about for each in recent_work()) == ["iris → species, 2 leaves", "iris → species, 6 leaves"]

@@ -16,6 +16,7 @@ from engine.wording import counted
 from tui.jobs import yield_to_the_screen
 
 if TYPE_CHECKING:
+    from engine.data.opening import Source
     from engine.state import State
 
 MOST_KEPT = 20
@@ -52,20 +53,19 @@ def recent_work() -> list[Recent]:
 
 
 class Autosave:
-    """Each table in each run of the app has a file of its own, so that no two write to the same one."""
+    """Each opening of a table has a file of its own, so that no two write to the same one."""
 
     def __init__(self, failed: Callable[[str], object]) -> None:
         self._failed, self._has_failed = failed, False
-        self._paths: dict[tuple[str, str | None, bytes | None], Path] = {}
+        self._paths: list[tuple[Source, Path]] = []
         self._waiting: dict[Path, tuple[State, int]] = {}
         self._wanted, self._closing = threading.Event(), threading.Event()
         self._thread = threading.Thread(target=self._serve, daemon=True)
 
     def keep(self, state: "State", test_looks: int) -> None:
         source = state.data.source
-        path = self._paths.setdefault(
-            (source.name, source.path, source.content), folder() / f"{secrets.token_hex(8)}.json"
-        )
+        if not (path := next((path for opened, path in self._paths if opened is source), None)):
+            self._paths.append((source, path := folder() / f"{secrets.token_hex(8)}.json"))
         self._waiting[path] = state, test_looks
         self._wanted.set()
         if self._thread.ident is None:

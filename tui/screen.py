@@ -1,5 +1,6 @@
 """The main screen: the bars, the current pane, and the keys that work in every pane."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -66,6 +67,7 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
         self.selected, self.folded = 0, frozenset[int]()
         self.point = Point()
         self._saved_as: str | None = None
+        self._saved_at = 0
 
     def compose(self) -> ComposeResult:
         yield from (self.top, self.pane, self.guide, self.status, KeysBar())
@@ -173,8 +175,11 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
     def action_save(self) -> None:
         def write(path: str, replace: bool) -> str:
             assert self.hedgerow.workspace is not None
-            self.hedgerow.workspace.save(path, replace or path == self._saved_as)
-            self._saved_as = path
+            is_as_saved = (
+                path == self._saved_as and Path(path).is_file() and Path(path).stat().st_mtime_ns == self._saved_at
+            )
+            self.hedgerow.workspace.save(path, replace or is_as_saved)
+            self._saved_as, self._saved_at = path, Path(path).stat().st_mtime_ns
             return f"Saved the work. hedgerow {path} opens it."
 
         name = self._saved_as or suggested_name(self.state.data.source.name, "-work.json")

@@ -43,6 +43,11 @@ def is_missing(value: object) -> bool:
     return value is None or type(value).__name__ in ("NAType", "NaTType") or bool(value != value)
 
 
+def _as_array(column: Any) -> Array:
+    """Times with a zone become UTC."""
+    return np.asarray(column.dt.tz_convert(None) if getattr(column.dtype, "tz", None) else column)
+
+
 def _as_numbers(values: Array) -> Floats | None:
     """None if the values are text."""
     if values.dtype.kind == "c":
@@ -112,7 +117,7 @@ def learn(
         order = ordered.get(name, ordered.get(index, own_order))
         named = order is not None or name in categorical or index in categorical
         if not named and str(column.dtype) not in _TEXT_TYPES:
-            values = np.asarray(column)
+            values = _as_array(column)
             if (numbers := _as_numbers(values)) is not None:
                 fields.append(Field(name, "date" if values.dtype.kind == "M" else "numeric"))
                 encoded[:, index] = numbers
@@ -138,7 +143,7 @@ def encode(table: Any, fields: tuple[Field, ...], places: Sequence[int] | None, 
         column = _column(table, index if places is None else places[index])
         if field.is_coded:
             encoded[:, index] = _coded(field, *_as_labels(column))
-        elif (numbers := _as_numbers(np.asarray(column))) is None:
+        elif (numbers := _as_numbers(_as_array(column))) is None:
             raise HedgerowError(f"{quoted(field.name)} held numbers in training, but now holds text.")
         else:
             encoded[:, index] = numbers

@@ -1,10 +1,12 @@
 """A second file, read with the first one's columns, types and categories. It changes nothing in the first."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
+import polars as pl
 
 from engine.data.columns import Column, Hints, as_categories
 from engine.data.dataset import Dataset
@@ -19,17 +21,24 @@ from engine.errors import HedgerowError
 from engine.settings import Reading
 from engine.wording import counted, listed, quoted
 
+_TRUTHS = {
+    word: number for truth, number in (("true", "1"), ("false", "0")) for word in (truth, truth.title(), truth.upper())
+}
 BY_PLACE = "It has no header, so its columns are matched by place."
+
+
+def _loosely(name: str) -> str:
+    return re.sub("[ _]", "", spelling_key(name))
 
 
 def places_in(raw: RawTable, first: Template, target: str) -> dict[str, int]:
     """For each of the first file's columns that the second has, its place there."""
     if raw.has_header:
-        loose = {spelling_key(name).replace("_", " "): place for place, name in enumerate(raw.names)}
+        loose = {_loosely(name): place for place, name in enumerate(raw.names)}
         exact = {name: place for place, name in enumerate(raw.names)}
         # A column that has its own exact match is no stand-in for another.
         loose = {key: place for key, place in loose.items() if raw.names[place] not in first.columns}
-        found = {name: exact.get(name, loose.get(spelling_key(name).replace("_", " "))) for name in first.columns}
+        found = {name: exact.get(name, loose.get(_loosely(name))) for name in first.columns}
         places = {name: place for name, place in found.items() if place is not None}
         if first.has_header or places:
             return places
@@ -37,15 +46,26 @@ def places_in(raw: RawTable, first: Template, target: str) -> dict[str, int]:
     return {name: place for place, name in enumerate(names)} if len(raw.names) == len(names) else {}
 
 
-def with_best_header(read: Callable[[bool | None], RawTable], first: Template, schema: Schema) -> RawTable:
-    """`read` takes whether there is a header, or None to guess. The first file's names and values settle it better."""
-    raw = read(None)
+def read_table_like(
+    first: Template, schema: Schema, as_text: bool, content: bytes, name: str, options: Reading
+) -> RawTable:
+    """Where the options leave its form open, the first file's names and values settle it better than a guess."""
+
+    def read(**changes: Any) -> RawTable:
+        return read_content(content, name, replace(options, **changes), as_text)
+
+    top = content[:1000].decode("utf-8-sig", "ignore").partition("\n")[0].strip('\r" ')
+    if top in first.columns and options.separator is None:  # one column, whose spaces and commas are in its cells
+        return read(separator="\x1f", header=options.header is not False, skip_lines=options.skip_lines or 0)
+    raw = read()
+    if options.header is not None:
+        return raw
     if raw.has_header:
-        values = {name for each in (*schema.features, schema.target) for name in each.categories}
-        is_data = any(name in values or re.fullmatch(r"[-+]?[0-9.]+", name) for name in raw.names)
-        return read(False) if is_data and not set(raw.names) & set(first.columns) else raw
+        values = {category for each in (*schema.features, schema.target) for category in each.categories}
+        is_data = any(each in values or re.fullmatch(r"[-+]?[0-9.]+", each) for each in raw.names)
+        return read(header=False) if is_data and not set(raw.names) & set(first.columns) else raw
     try:
-        other = read(True) if first.has_header else raw
+        other = read(header=True) if first.has_header else raw
     except HedgerowError:
         return raw
     return other if len(places_in(other, first, schema.target.name)) > (len(other.names) > 2) else raw
@@ -53,19 +73,24 @@ def with_best_header(read: Callable[[bool | None], RawTable], first: Template, s
 
 def read_like(path: str, first: Dataset, options: Reading) -> Dataset:
     # What was said about the first file's form need not hold for this one.
-    content, template = read_bytes(path), Template.of(first, options, thorough=False)
+    template, own = Template.of(first, options, thorough=False), Reading(decimal=options.decimal)
+    return match_table(
+        read_table_like(template, first.schema, False, read_bytes(path), source_name(path), own), first, template
+    )
 
-    def read(header: bool | None) -> RawTable:
-        return read_content(content, source_name(path), Reading(decimal=options.decimal, header=header))
 
-    return match_table(with_best_header(read, template, first.schema), first, template)
+def _cells_for(cells: pl.Series, field: Field) -> pl.Series:
+    """A program's booleans were the numbers 1 and 0."""
+    if field.kind != "numeric" or cells.dtype != pl.String or not _TRUTHS.keys() & cells.head(200).to_list():
+        return cells
+    return cells.replace(_TRUTHS)
 
 
 def typed_like(raw: RawTable, places: dict[str, int], fields: Sequence[Field], first: Template) -> list[Column]:
     table = replace(
         raw,
         names=tuple(each.name for each in fields),
-        cells=tuple(raw.cells[places[each.name]] for each in fields),
+        cells=tuple(_cells_for(raw.cells[places[each.name]], each) for each in fields),
         typed={},
     )
     common = Hints(None, False, first.missing, first.not_missing, first.decimal, first.dates, as_written=True)

@@ -10,6 +10,12 @@ from engine.errors import HedgerowError
 from engine.wording import quoted
 
 
+class NoRows(HedgerowError):
+    def __init__(self, message: str, names: tuple[str, ...] = ()) -> None:
+        super().__init__(message)
+        self.names = names
+
+
 @dataclass(frozen=True)
 class Declared:
     """What a file says of one of its columns."""
@@ -34,7 +40,7 @@ class RawTable:
     def __post_init__(self) -> None:
         if not self.cells or not len(self):
             below = " below its header. If that row is data, use --no-header" if self.cells and self.has_header else ""
-            raise HedgerowError(f"{self.name} has no rows{below}.")
+            raise NoRows(f"{self.name} has no rows{below}.", self.names * self.has_header)
         check_size(len(self), len(self.cells))
         for column, series in zip(self.names, self.cells, strict=True):
             may_be_long = series.dtype == pl.String and series.estimated_size() > limits.CELL_LENGTH

@@ -41,6 +41,7 @@ class Template:
     not_missing: tuple[str, ...] = ()
     decimal: str | None = None  # this and the next, if they were given
     dates: str | None = None
+    labels: str = ""  # NumPy's kind for the classes, if a program gave them
 
     @classmethod
     def of(cls, dataset: Dataset, options: Reading, thorough: bool = True) -> Self:
@@ -56,9 +57,11 @@ class Template:
         return cls(raw.name, raw.names, habits, raw.has_header, separator, *given, options.decimal, options.dates)
 
     @classmethod
-    def plain(cls, schema: Schema) -> Self:
+    def plain(cls, schema: Schema, labels: str = "") -> Self:
         """For a model that was not read from a file."""
-        return cls("the training data", (*(each.name for each in schema.features), schema.target.name), {})
+        return cls(
+            "the training data", (*(each.name for each in schema.features), schema.target.name), {}, labels=labels
+        )
 
     def habits_of(self, name: str) -> Habits:
         return self.habits.get(name) or Habits()
@@ -73,7 +76,9 @@ def _habits(column: Column, decimal: str | None) -> Habits:
     if column.cells.dtype != pl.String and not column.field.is_coded:
         serial = column.field.kind == "date" and column.cells.dtype == pl.Float64
         return Habits(shapes=("00000",)) if serial else known
-    cells = pl.DataFrame({"text": as_text(column.cells).str.strip_chars(), "value": column.values}).drop_nulls("text")
+    cells = pl.DataFrame(
+        {"text": as_text(column.cells).str.strip_chars(" " if column.field.is_coded else None), "value": column.values}
+    ).drop_nulls("text")
     if column.field.kind == "numeric":
         cells = cells.filter(pl.col("text").cast(pl.Float64, strict=False).ne_missing(pl.col("value")))
     cells = cells.unique("text").sort("text")

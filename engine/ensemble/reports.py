@@ -61,11 +61,11 @@ def _rises(model: Tree | Ensemble, examples: Examples, columns: Ints, seed: list
     table = np.array(examples.table, order="F")
     if not len(table):
         return rises
-    before = examples.losses(model.predict(table)).mean()
+    before = examples.error(model.predict(table)) or 0.0
     for column in columns.tolist():
         report("", 0.0)
         table[:, column] = chance.permutation(examples.table[:, column])
-        rises[column] = examples.losses(model.predict(table)).mean() - before
+        rises[column] = (examples.error(model.predict(table)) or 0.0) - before
         table[:, column] = examples.table[:, column]
     return rises
 

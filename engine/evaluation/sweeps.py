@@ -38,7 +38,7 @@ class Sweep:
     def best(self) -> int:
         """The simplest of those with the lowest held-out error. Test rows play no part."""
         errors = np.nan_to_num(self.held_out, nan=np.inf)
-        lowest = np.flatnonzero(errors <= errors.min() * (1 + 1e-9)).tolist()
+        lowest = np.flatnonzero(errors / (1 + 1e-9) <= errors.min()).tolist()
         if isinstance(self.values[0], str):
             return int(lowest[0])
         return int((max if DIALS[self.dial].higher_is_simpler else min)(lowest, key=self.values.__getitem__))

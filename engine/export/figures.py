@@ -24,6 +24,14 @@ PAPER = "#ffffff"
 _PIXELS = 600
 _MOST_POINTS = 5_000
 _MOST_IN_LEGEND = 24
+_OTHER_SCRIPTS = (
+    "Noto Sans CJK JP",
+    "Noto Sans CJK SC",
+    "Arial Unicode MS",
+    "Hiragino Sans",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+)
 _MARKERS = "o^sD*vPXhp"
 
 
@@ -36,9 +44,14 @@ def format_of(path: str) -> str:
 def render(drawing: Drawing, kind: str) -> bytes:
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.font_manager import fontManager
 
+    installed = {font.name for font in fontManager.ttflist}
+    fonts = ["DejaVu Sans", *(name for name in _OTHER_SCRIPTS if name in installed)]
     # Dollar signs in users' text stay dollar signs, and SVG keeps its text as text.
-    with matplotlib.rc_context({"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none"}):
+    with matplotlib.rc_context(
+        {"text.parse_math": False, "text.usetex": False, "svg.fonttype": "none", "font.family": fonts}
+    ):
         figure, stream = Figure(figsize=(7, 4.5), dpi=150, layout="constrained"), io.BytesIO()
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             warnings.simplefilter("ignore")  # of glyphs that the font lacks

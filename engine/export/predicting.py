@@ -1,18 +1,19 @@
 """A file's rows, as they came, with a model's predictions beside them."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from engine.arrays import Floats
 from engine.data.batches import read_batches
-from engine.data.matching import BY_PLACE, places_in, typed_like, with_best_header
-from engine.data.raw import RawTable
+from engine.data.matching import BY_PLACE, places_in, read_table_like, typed_like
+from engine.data.raw import NoRows, RawTable
 from engine.data.schema import Field
-from engine.data.template import Template
+from engine.data.template import Habits, Template
 from engine.ensemble.model import Ensemble
 from engine.errors import HedgerowError
 from engine.evaluation.learners import KnnOnColumns, Model
@@ -83,7 +84,8 @@ def _answers(model: Model, table: Floats, extras: Extras) -> dict[str, pl.Series
     return answers
 
 
-def _features(raw: RawTable, model: Model, template: Template, used: list[int]) -> tuple[Floats, list[str]]:
+def _features(raw: RawTable, model: Model, template: Template, used: list[int]) -> tuple[Floats, list[str], Template]:
+    """Also the template for later rows, which has the decimal marks and orders of dates that these prove."""
     features = model.schema.features
     places, fields = places_in(raw, template, model.schema.target.name), [features[column] for column in used]
     if lacking := [quoted(each.name) for each in fields if each.name not in places]:
@@ -100,7 +102,19 @@ def _features(raw: RawTable, model: Model, template: Template, used: list[int]) 
     notes = [f"In {raw.name}: {note}" for note in (*raw.notes, *(note for each in columns for note in each.notes))]
     if unused := [quoted(each.name) for each in features if each.name not in places]:
         notes.append(f"There is no column {listed(unused, last='or')}, but no split needs it.")
-    return table, notes + [BY_PLACE] * (template.has_header and not raw.has_header)
+    proved = {each.name: Habits(each.decimal, each.dates) for each in columns if each.decimal or each.dates}
+    separator = raw.guesses.get("separator")
+    later = replace(template, habits=template.habits | proved, separator=separator)
+    if separator != template.separator:  # nor do the training file's decimal marks hold
+        later = replace(
+            later, habits={name: Habits(None, each.dates) for name, each in template.habits.items()} | proved
+        )
+    return table, notes + [BY_PLACE] * (template.has_header and not raw.has_header), later
+
+
+def check_is_for_csv(path: str) -> None:
+    if (ending := Path(path).suffix.lower()) in (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz"):
+        raise HedgerowError(f"Predictions are written as CSV, so the name cannot end in {ending}.")
 
 
 def predicted_csv(
@@ -110,17 +124,22 @@ def predicted_csv(
     if extras.probabilities and model.schema.is_regression:
         raise HedgerowError("The model predicts a number, so there are no probabilities. Leave that option out.")
     used, said, rows = columns_used(model), set[str](), 0
-    choose = partial(with_best_header, first=template, schema=model.schema)
-    for raw in read_batches(path, options, choose):
-        table, notes = _features(raw, model, template, used)
-        answers, names = _answers(model, table, extras), list(raw.names)
-        for place, name in enumerate(names):
-            if name in answers:
-                names[place] = f"{name} (input)"
-                notes.append(f"The file's own column {quoted(name)} is written as {quoted(names[place])}.")
-        for each in (each for each in notes if each not in said and len(said) < _MOST_NOTES):
-            said.add(each)
-            note(each)
-        yield as_csv([*names, *answers], [*raw.cells, *answers.values()], header=not rows)
-        rows += len(raw)
-        report(f"Predicted {rows:,} rows", float("nan"))
+    try:
+        for raw in read_batches(path, options, partial(read_table_like, template, model.schema, True)):
+            table, notes, template = _features(raw, model, template, used)
+            answers, names = _answers(model, table, extras), list(raw.names)
+            for place, name in enumerate(raw.names):
+                if name in answers:
+                    while names[place] in (*answers, *raw.names):
+                        names[place] += " (input)"
+                    notes.append(f"The file's own column {quoted(name)} is written as {quoted(names[place])}.")
+            for each in (each for each in notes if each not in said and len(said) < _MOST_NOTES):
+                said.add(each)
+                note(each)
+            yield as_csv([*names, *answers], [*raw.cells, *answers.values()], header=not rows)
+            rows += len(raw)
+            report(f"Predicted {rows:,} rows", float("nan"))
+    except NoRows as empty:
+        if not set(empty.names) & set(template.columns):
+            raise
+        yield as_csv([*empty.names, *_answers(model, np.zeros((1, len(model.schema.features))), extras)], [])

@@ -17,7 +17,7 @@ from engine.tree.kernels.layout import TIE
 from engine.tree.model import Tree
 
 _READERS: dict[str, tuple[str, Callable[..., object]]] = {
-    "numeric": ("import math", python_cells.read_number),
+    "numeric": ("import math\nimport re", python_cells.read_number),
     "categorical": ("import re\nimport unicodedata", python_cells.read_category),
     "date": ("import datetime\nimport re", python_cells.read_date),
 }

@@ -12,8 +12,8 @@ def read_number(
     if isinstance(cell, str):
         for old, new in replacements:
             cell = cell.replace(old, new)
-        cell = cell.strip()
-        cell = "-" + cell[:-1] if cell.endswith("-") else cell
+        cell = re.sub(r"[$€£¥₹]|[, ](?=\d{3}\b)", "", cell.replace("−", "-")).strip().lower()
+        cell = re.sub(r"^\((.*)\)$|^(.*)-$", r"-\1\2", {"true": "1", "false": "0"}.get(cell, cell))
     try:
         number = float(cell)  # type: ignore[arg-type]
     except (TypeError, ValueError):
@@ -39,8 +39,8 @@ def read_category(
     text = "" if cell is None else str(cell).strip()
     if known and text in known:
         return known[text]
-    if text in categories:
-        return text
+    if str(cell) in categories or text in categories:
+        return str(cell) if str(cell) in categories else text
     if text.lower() in ("", "?", "na", "n/a", "null", "nan", "<na>", "nat", "\\n") or re.fullmatch(
         r"(?i)#(n/a|div/0!|value!|ref!|name\?|num!|null!|spill!)", text
     ):
@@ -59,7 +59,7 @@ def read_date(cell: object, month_first: bool) -> "datetime.datetime | None":
         return datetime.datetime(1899, 12, 30) + datetime.timedelta(seconds=round(float(text) * 86400))
     clock = r"[T ,]+(\d\d?):(\d\d)(?::([\d.]+))?\s?([ap]m)?\s?(?:Z|UTC|([-+])(\d\d):?(\d\d)?)?$"
     time = re.search(clock, text, re.IGNORECASE)
-    words = re.findall(r"\d+|[a-z]{3}(?=[a-z]*\b)", (text[: time.start()] if time else text).lower())
+    words = re.findall(r"\d+|(?<![a-z])[a-z]{3}", (text[: time.start()] if time else text).lower())
     orders = ("%m %d", "%d %m") if month_first else ("%d %m", "%m %d")
     patterns = [f"{start} {year}" for start in (*orders, "%d %b", "%b %d") for year in ("%Y", "%y")]
     for pattern in ("%Y %m %d", "%Y %b %d", "%Y %m", *patterns):

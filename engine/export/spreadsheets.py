@@ -14,10 +14,17 @@ def _guarded(cells: pl.Expr) -> pl.Expr:
     return pl.when(risky).then(cells.str.replace("^", "'")).otherwise(cells)
 
 
+def _shortened(cells: pl.Series) -> pl.Series:
+    """Moments, without the parts that are 0."""
+    if cells.dtype != pl.Datetime or getattr(cells.dtype, "time_zone", None):
+        return cells
+    return cells.dt.to_string("%Y-%m-%d %H:%M:%S%.f").str.strip_suffix(" 00:00:00")
+
+
 def as_csv(names: list[str], columns: list[pl.Series], header: bool = True) -> bytes:
     """A cell that would run as a formula gets an apostrophe in front."""
     stream = io.BytesIO()
-    for cells in [[pl.Series([name]) for name in names], columns][not header :]:
+    for cells in filter(None, [[pl.Series([name]) for name in names] * header, [*map(_shortened, columns)]]):
         frame = pl.DataFrame({str(place): series for place, series in enumerate(cells)})
         frame = frame.with_columns(_guarded(pl.col(pl.String)).name.keep())
         frame.write_csv(stream, include_header=False)

@@ -3,10 +3,12 @@
 import re
 from collections import defaultdict
 from datetime import timedelta
+from itertools import product
 
 from engine.data.notation import GAPS, LIKELY_GAPS
 from engine.data.schema import EPOCH, Field
 from engine.data.template import Habits, Template
+from engine.wording import exact
 
 _NUMBER_CHARACTERS = "0123456789+-.eE"
 _ISO_SHAPE = re.compile(r"0000-00-00([ a]00:00(:00(\.0+)?)?a?)?")
@@ -46,7 +48,10 @@ def _number(cell: str, written: str, habits: Habits, template: Template) -> list
         if each.strip("+-.eE") and (habits.replacements or not each.strip(_NUMBER_CHARACTERS))
     ]:
         cases.append(f"WHEN {written} IN {_among(gaps)} THEN NULL")
+    if not template.habits:  # a program's booleans were numbers
+        cases += [f"WHEN LOWER({written}) = '{word}' THEN {number}" for number, word in enumerate(("false", "true"))]
     cases.append(f"WHEN TRIM({plain}, '{_NUMBER_CHARACTERS}') <> '' OR TRIM({plain}, '+-.eE') = '' THEN NULL")
+    cases.append(f"WHEN REPLACE(LOWER({plain}), 'e-', '') LIKE '_%-%' OR {plain} LIKE '%.%.%' THEN NULL")
     if habits.replacements:
         cases.append(f"WHEN LOWER(TYPEOF({cell})) IN ('text', 'varchar') THEN CAST({plain} AS DOUBLE PRECISION)")
     lines = ["CASE", *(f"  {case}" for case in cases), f"  ELSE CAST({cell} AS DOUBLE PRECISION)", "END"]
@@ -55,14 +60,29 @@ def _number(cell: str, written: str, habits: Habits, template: Template) -> list
     return lines
 
 
-def _category(written: str, field: Field, habits: Habits, template: Template) -> list[str]:
+def _when_typed(spelling: str, categories: int) -> set[str]:
+    """What a database may make of a text when it gives the column a type."""
+    truth = {**dict.fromkeys(("true", "t", "yes", "y"), True), **dict.fromkeys(("false", "f", "no", "n"), False)}
+    if spelling in truth and categories <= 2:
+        return {str(each).lower() for each in (truth[spelling], int(truth[spelling]), float(truth[spelling]))}
+    if re.fullmatch(r"[0-9]{1,2}:[0-9]{2}", spelling):
+        return {f"{spelling:0>5}:00"}
+    if re.fullmatch(r"[-+]?[0-9]{1,15}(\.[0-9]*)?", spelling):
+        return {repr(float(spelling)), exact(float(spelling))}
+    return set()
+
+
+def _category(cell: str, written: str, field: Field, habits: Habits, template: Template) -> list[str]:
     """By its lower case, unless that is another category's too. Databases differ on the case of other alphabets."""
     meanings: dict[str, set[str]] = defaultdict(set)
     for spelling, category in [*zip(field.categories, field.categories, strict=True), *habits.spellings.items()]:
-        typed = [f"{spelling}.0"] * bool(re.fullmatch(r"-?[0-9]+", spelling))
-        typed += {"yes": ["true"], "no": ["false"]}.get(spelling.lower(), []) * (len(field.categories) <= 2)
-        for key in (spelling.lower(), spelling.encode().lower().decode(), *typed):
+        for key in (spelling.strip(" ").lower(), spelling.strip(" ").encode().lower().decode()):
             meanings[key].add(category)
+    as_written = set(meanings)
+    for category in field.categories:
+        for key in _when_typed(category.strip().lower(), len(field.categories)) - as_written:
+            meanings[key].add(category)
+    meanings = dict(sorted(meanings.items()))
     gaps = [*GAPS, *LIKELY_GAPS]
     kept = [each for each in field.categories if each.lower() in gaps]
     given = [each for each in dict.fromkeys((*template.missing, *habits.gaps)) if each.lower() not in gaps]
@@ -70,6 +90,10 @@ def _category(written: str, field: Field, habits: Habits, template: Template) ->
     lines.append(f"  WHEN LOWER({written}) IN {_among(gaps)} THEN NULL")
     lines += [f"  WHEN {written} IN {_among(given)} THEN NULL"] * bool(given)
     merged = [(spelling, each) for spelling, each in habits.spellings.items() if len(meanings[spelling.lower()]) > 1]
+    padded = [
+        each for each in field.categories if each != each.strip(" ") and len(meanings[each.strip(" ").lower()]) > 1
+    ]
+    lines += [f"  WHEN CAST({cell} AS TEXT) = {text(each)} THEN {text(each)}" for each in padded]
     lines += [f"  WHEN {written} = {text(spelling)} THEN {text(category)}" for spelling, category in merged]
     clear = [f"    WHEN {text(key)} THEN {text(min(each))}" for key, each in meanings.items() if len(each) == 1]
     if not clear:
@@ -77,10 +101,23 @@ def _category(written: str, field: Field, habits: Habits, template: Template) ->
     return [*lines, f"  ELSE CASE LOWER({written})", *clear, f"    ELSE {written}", "  END", "END"]
 
 
+def _in_every_width(shapes: tuple[str, ...]) -> list[str]:
+    """With one digit or two for the day, the month and the hour."""
+    widened = set()
+    for found in filter(None, map(_NUMERIC_SHAPE.fullmatch, shapes)):
+        varying = [group for group in ((2, 3, 4) if len(found[1]) == 4 else (1, 2, 4)) if found[group]]
+        for widths in product(("0", "00"), repeat=len(varying)):
+            shape = found[0]
+            for group, digits in zip(reversed(varying), widths, strict=True):
+                shape = shape[: found.start(group)] + digits + shape[found.end(group) :]
+            widened.add(shape)
+    return sorted(widened)
+
+
 def _date(written: str, habits: Habits, template: Template) -> list[str]:
     """As text that sorts by time."""
     lines = ["CASE", f"  WHEN {written} LIKE '____-__-__%' THEN RTRIM(REPLACE({written}, 'T', ' '), 'Z')"]
-    for shape in habits.shapes:
+    for shape in _in_every_width(habits.shapes):
         if _ISO_SHAPE.fullmatch(shape) or not (found := _NUMERIC_SHAPE.fullmatch(shape)):
             continue
         spans = [found.span(group) for group in range(1, 7) if found[group]]
@@ -113,5 +150,5 @@ def reading(field: Field, template: Template) -> list[str]:
     cell, habits = f"data.{name(field.name)}", template.habits_of(field.name)
     written = f"TRIM(CAST({cell} AS TEXT))"
     if field.is_coded:
-        return _category(written, field, habits, template)
+        return _category(cell, written, field, habits, template)
     return _date(written, habits, template) if field.kind == "date" else _number(cell, written, habits, template)

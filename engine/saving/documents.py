@@ -96,15 +96,8 @@ class Saved:
 
     @cached_property
     def settings(self) -> Settings:
-        given = {
-            name: tuple(value) if isinstance(value, list) else value for name, value in self.document.settings.items()
-        }
         try:
-            require(
-                all(isinstance(name, str) for each in given.values() if isinstance(each, tuple) for name in each),
-                "a name is not text",
-            )
-            return Settings().changed(given)
+            return Settings().changed(self.document.settings)
         except (HedgerowError, TypeError) as error:
             raise Inconsistent(str(error).rstrip(".")) from None
 

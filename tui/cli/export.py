@@ -34,7 +34,9 @@ def run(
     force: bool,
 ) -> None:
     ending = Path(path or "").suffix.lower().removeprefix(".")
-    name = name or next((each for each, form in FORMATS.items() if form.ending == ending), "rules")
+    name = name or next((each for each, form in FORMATS.items() if form.ending == (ending or "txt")), None)
+    if name is None:
+        raise HedgerowError(f"No format ends in .{ending}. Give --format.")
     with working():
         saved = Saved.read(model)
         file, chosen = None if path is None else Output.of_saved(path, force, saved), saved_model(saved, learner)

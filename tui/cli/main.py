@@ -11,7 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from engine import __version__
-from engine.errors import OUT_OF_MEMORY, DataMissing, HedgerowError
+from engine.errors import OUT_OF_MEMORY, DataMissing, FileExists, HedgerowError
 from engine.settings import LEARNERS, Dividing, EnsembleSettings, Folding, KnnSettings, Reading, TreeSettings, names_in
 from engine.wording import suggestion, visible
 from tui.cli.flags import FIGURE, FORCE, JSON, complete_data, setting_flags, switch
@@ -185,7 +185,7 @@ _add(
 _add(
     "predict",
     "Print the rows of DATA as CSV, each with a saved model's prediction.",
-    ["separator", "header", "skip_lines", "encoding", "sheet", "decimal", "dates", "missing"],
+    ["separator", "header", "skip_lines", "skip_rows", "encoding", "sheet", "decimal", "dates", "missing"],
     _MODEL,
     _SOURCE,
     _WHICH,
@@ -224,9 +224,11 @@ def run(arguments: list[str] | None = None) -> int:
     """The exit status."""
     try:
         status = hedgerow.main(arguments, "hedgerow", standalone_mode=False)
-    except (HedgerowError, click.ClickException, MemoryError) as error:
+    except (HedgerowError, click.ClickException, MemoryError, OSError) as error:
         said = error.format_message() if isinstance(error, click.ClickException) else str(error)
         said += " Say where it is with --data." * isinstance(error, DataMissing)
+        said += " Or give --force to replace it." * isinstance(error, FileExists)
+        said = f"The output cannot be written: {error.strerror}." if isinstance(error, OSError) else said
         said = OUT_OF_MEMORY if isinstance(error, MemoryError) else said
         print(f"hedgerow: {visible(said)}", file=sys.stderr)
         return 2

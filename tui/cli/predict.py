@@ -7,7 +7,7 @@ from engine.data.interpreting import spellings
 from engine.data.samples import find_sample
 from engine.errors import HedgerowError
 from engine.evaluation.learners import KnnOnColumns
-from engine.export.predicting import Extras, predicted_csv
+from engine.export.predicting import Extras, check_is_for_csv, predicted_csv
 from engine.files import written
 from engine.saving.documents import Saved
 from engine.settings import Settings
@@ -27,6 +27,9 @@ def run(
     force: bool,
     given: dict[str, Any],
 ) -> None:
+    check_is_for_csv(path or "")
+    if given.get("skip_rows", ("none",)) != ("none",):
+        raise HedgerowError("Every row is predicted, so here --skip-rows takes only none.")
     with working():
         saved, options = Saved.read(model), Settings().changed(given).reading
         chosen, template = saved_model(saved, learner), saved.document.template

@@ -12,7 +12,7 @@ from engine.errors import HedgerowError
 from engine.evaluation.learners import learner_name
 from engine.export.figures import FIGURE_FORMATS, Drawing, format_of, render
 from engine.export.formats import FORMATS, Subject, cautions, export
-from engine.export.predicting import Extras, predicted_csv
+from engine.export.predicting import Extras, check_is_for_csv, predicted_csv
 from engine.files import written
 from engine.judging import learners_in, model_of
 from engine.saving.documents import about, write_document
@@ -182,6 +182,7 @@ class ExportDialog(Dialog):
         state, app = self.shown, self.hedgerow
 
         def write(source: str, path: str, replace: bool) -> str:
+            check_is_for_csv(path)
             notes: list[str] = []
             batches = predicted_csv(
                 model_of(state, self.learner), template_of(state), source, Reading(), extras, notes.append

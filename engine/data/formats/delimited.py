@@ -117,7 +117,13 @@ def read_delimited(data: bytes, name: str, options: Reading, as_text: bool = Fal
         if width > _NARROW or len(data) < limits.IMPLIED_CELLS:
             check_size(data.count(b"\n"), width, len(data))
         report("Reading", 0.3)
-        cells = _parse_regular(data, separator, skipped, width, grid[layout.first_row :], options, as_text)
+        # Polars reads a row of gaps as it does an empty line, which only a prediction needs to tell apart.
+        has_gap_rows = as_text and _has_rows_of_gaps(data, separator, width)
+        cells = (
+            None
+            if has_gap_rows
+            else _parse_regular(data, separator, skipped, width, grid[layout.first_row :], options, as_text)
+        )
         if cells is None:
             cells = _parse_by_row(data.decode(), separator, skipped, width)
         if cells[-1].null_count():
@@ -126,7 +132,15 @@ def read_delimited(data: bytes, name: str, options: Reading, as_text: bool = Fal
         raise HedgerowError(f"In {name}, {error}") from None
     word = next((word for word, character in _SEPARATORS.items() if character == separator), separator)
     report("Reading", 0.8)
-    return finish_table(name, layout, cells, options, {"format": "delimited text", "separator": word})
+    return finish_table(name, layout, cells, options, {"format": "delimited text", "separator": word}, has_gap_rows)
+
+
+def _has_rows_of_gaps(data: bytes, separator: str, width: int) -> bool:
+    mark = separator.encode()
+    return separator != SPACES and any(
+        b"\n" + row + b"\n" in data or (row and data.endswith(b"\n" + row))
+        for row in (mark * (width - 1), mark.join([b'""'] * width))
+    )
 
 
 def _with_width(layout: Layout, body: Grid) -> tuple[Layout, int]:
@@ -200,6 +214,8 @@ def _parse_by_row(text: str, separator: str, skipped: int, width: int) -> list[p
     batches, rows, lines = [], [], text.count("\n") + 1
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     for line, row in _records("\n" * skipped + text, separator, strict=True):
+        if line <= skipped:
+            continue
         if any(map(str.strip, row[width:])):
             raise HedgerowError(
                 f"line {line:,} has {counted(len(row), 'cell')}, but the table has {counted(width, 'column')}. "

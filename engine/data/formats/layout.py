@@ -125,7 +125,12 @@ def _is_blank(series: pl.Series) -> pl.Series:
 
 
 def finish_table(
-    name: str, layout: Layout, cells: list[pl.Series], options: Reading, guesses: dict[str, str]
+    name: str,
+    layout: Layout,
+    cells: list[pl.Series],
+    options: Reading,
+    guesses: dict[str, str],
+    keeps_gaps: bool = False,
 ) -> RawTable:
     """Drop what is not data, and name the columns."""
     given = [*(layout.names or []), *[""] * len(cells)][: len(cells)]
@@ -134,7 +139,11 @@ def finish_table(
     names, notes = unique_names(given)
     notes = [*layout.notes, *notes]
 
-    cells = _without(cells, _rows_matching(cells, [""] * len(cells)))
+    blank = _rows_matching(cells, [""] * len(cells))
+    if keeps_gaps and blank:
+        blank, at_end = _blank_but_no_row(cells, blank, bool(options.skip_rows))
+        notes += [f"Skipped {at_end:,} empty rows at the end. To keep them, use --skip-rows none."] * bool(at_end)
+    cells = _without(cells, blank)
     if layout.names and len(cells) > 1 and (repeats := _rows_matching(cells, given)):
         notes.append(f"Skipped {counted(len(repeats), 'repeat')} of the header.")
         cells = _without(cells, repeats)
@@ -145,6 +154,16 @@ def finish_table(
         cells = _without(cells, list(others))
     guesses["header"] = "yes" if layout.names else "no"
     return RawTable(name, names, tuple(cells), guesses, tuple(notes), has_header=bool(layout.names), kept=in_file)
+
+
+def _blank_but_no_row(cells: list[pl.Series], blank: list[int], keeps_all: bool) -> tuple[list[int], int]:
+    """Empty lines, and the run of empty rows that a spreadsheet leaves at the end; and the length of that run."""
+    count, is_line = len(cells[0]), cells[-1].is_null()
+    run = [row for place, row in enumerate(blank) if row + len(blank) - place == count]
+    lines = [row for row in (run if len(cells) == 1 else blank) if is_line[row]]
+    rows = [row for row in run if not is_line[row]]
+    rows *= len(rows) > 1 and not keeps_all
+    return lines + rows, len(rows)
 
 
 def _all_blank(series: pl.Series) -> bool:
@@ -206,6 +225,8 @@ def _other_rows(cells: list[pl.Series], has_header: bool) -> dict[int, str]:
     for row in range(count - 1, max(count - 8, 2), -1):
         texts = _row_text(cells, row)
         filled = [column for column, text in enumerate(texts) if text]
+        if not filled:
+            break
         text = texts[filled[0]]
         labelled = len(filled) > 1 and bool(_SUMMARY.fullmatch(text)) and is_alone(filled[0], text)
         only_numbers = all(_VALUE.fullmatch(texts[column]) or _SUMMARY.fullmatch(texts[column]) for column in filled)
