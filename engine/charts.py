@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from engine.arrays import Floats
-from engine.wording import brief
+from engine.wording import brief, compact
 
 
 class Series(NamedTuple):
@@ -56,7 +56,7 @@ def show_share(fraction: float) -> str:
 
 
 def show_error(regression: bool) -> Callable[[float], str]:
-    return (lambda error: brief(error, 3)) if regression else show_share
+    return (lambda error: compact(error, 3)) if regression else show_share
 
 
 def error_name(regression: bool) -> str:

@@ -127,9 +127,7 @@ class Configurable(History):
                 for name in ("metric", "weights", "scale")
                 if getattr(knn, name) in (None, "auto")
             }
-        return self.configure(
-            f"k = {k:,}.", k=k, metric=model.space.metric, weights=model.weights, scale=model.space.scale
-        )
+        return self.configure(f"k = {k:,}.", k=k, **model.choices)
 
     def choose_k(self) -> Change:
         """Hand back to `auto` whatever `set_k` fixed."""

@@ -1,5 +1,6 @@
 """The models of one State, judged: what the Evaluate and Map panes ask of it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from engine.tree.model import Tree
 from engine.tree.refitting import recounted
 from engine.tree.training import prepare
 
+# For a search that was stopped before its proof, and would run as long again in every fold.
+_SECONDS_A_FOLD = 1.0
+
 
 def learners_in(state: State) -> list[str]:
     """k-NN is last, since on a large table it is the slowest."""
@@ -26,9 +30,11 @@ def learners_in(state: State) -> list[str]:
 def recipe_of(state: State, learner: str = "") -> Recipe:
     recipe = Recipe(state.settings, len(state.data.dataset), tuple(state.knn_columns)).changed(optimal=False)
     if learner == "optimal" and state.optimal:
-        return recipe.changed(max_depth=state.optimal.depth)
+        limit = state.settings.tree.time_limit or (None if state.optimal.proved else _SECONDS_A_FOLD)
+        return recipe.changed(max_depth=state.optimal.depth, time_limit=limit)
     if state.ensemble and learner == state.ensemble.method:
-        return recipe.changed(n_estimators=len(state.ensemble))
+        own = (state.ensemble_settings or state.settings).changed({"n_estimators": len(state.ensemble)})
+        return replace(recipe, settings=own)
     return recipe
 
 
@@ -63,7 +69,7 @@ def outcome_of(state: State, learner: str, folds: bool) -> Outcome:
 
 class Tested(NamedTuple):
     predictions: dict[str, Predictions]
-    note: str
+    note: str  # empty unless the models were refitted
 
 
 def _refitted_tree(state: State, pool: Examples) -> tuple[Tree, str]:
@@ -73,16 +79,23 @@ def _refitted_tree(state: State, pool: Examples) -> tuple[Tree, str]:
     return recounted(state.tree, training.examples), "The tree kept its splits, and its leaves were counted again."
 
 
-def on_test_rows(state: State, refit: bool) -> Tested:
-    """With `refit`, each model first learns from the validation rows too, with its choices unchanged."""
+def on_test_rows(state: State, refit: bool, folds: bool = False) -> Tested:
+    """With `refit`, each model first learns from the validation rows too, with its choices unchanged.
+
+    Beside folds, `tree` is the one that the settings give, and the State's own is `mine`.
+    """
     parts, note = state.data.parts, ""
     if not len(parts.test):
         raise HedgerowError("There are no test rows. Press 1, then d, to set some aside.")
     models, test = {learner: model_of(state, learner) for learner in learners_in(state)}, parts.test.examples
+    train = state.train
     if refit and len(parts.validation):
-        pool, knn = pooled(parts), state.knn.model
-        chosen = {"k": knn.k, "metric": knn.space.metric, "weights": knn.weights, "scale": knn.space.scale}
+        train = pool = pooled(parts)
+        knn = state.knn.model
+        chosen = {"k": knn.k, **knn.choices}
         models = {each: recipe_of(state, each).changed(**chosen).fit(each, pool) for each in models if each != "tree"}
         models["tree"], note = _refitted_tree(state, pool)
         test, note = test.in_terms_of(pool.schema), f"Refitted on {len(pool):,} training and validation rows. {note}"
+    if trials_of(state, folds).are_folds:
+        models |= {"mine": models["tree"], "tree": recipe_of(state).inside_a_fold().tree(train)}
     return Tested({learner: Predictions.of(model, test) for learner, model in models.items()}, note)

@@ -13,7 +13,7 @@ TEST = "#d86bb0"
 RAMP_STEPS = 24
 
 _CLASSES = "#4a9be8 #ee8a3c #3fb58a #d86bb0 #9b7fe8 #b9a829 #2fb0c9 #e0584f #8aa63c #b0825c"
-_GLYPHS = "●▲■◆★▼✚✖◐♣ABCDEFGHJKLMNPQRSTUVWXYZabdefghijkmnpqrstuvwyz"
+_GLYPHS = "●▲■◆★▼♥♠◐♣ABCDEFGHJKLMNPQRSTUVWXYZabdefghijkmnpqrstuvwyz"
 _RAMP = ("#4a7fd8", "#3fb59a", "#d9b02e", "#e5624f")
 
 

@@ -51,6 +51,7 @@ class Searched(NamedTuple):
 
     tree: Tree
     depth: int
+    proved: bool
 
 
 class Sketch(NamedTuple):
@@ -73,6 +74,7 @@ class State:
     knn_without: frozenset[str] = frozenset()
     optimal: Searched | None = None
     ensemble: Ensemble | None = None
+    ensemble_settings: Settings | None = None  # those that it was begun with, and keeps
     sketch: Sketch | None = None
 
     @property

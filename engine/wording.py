@@ -27,6 +27,15 @@ def brief(number: float, digits: int = 4) -> str:
     return exact(float(f"{number:.{max(digits, before_point)}g}"))
 
 
+def compact(number: float, digits: int = 4) -> str:
+    """For a narrow column: 1.435e11."""
+    return (
+        f"{number:.{digits - 1}e}".replace("e+0", "e").replace("e+", "e")
+        if abs(number) >= 10 ** (digits + 2)
+        else brief(number, digits)
+    )
+
+
 def fixed(number: float) -> str:
     """Four decimals, unless they would hide a small number or swamp a large one."""
     return f"{number + 0.0:.4f}" if number == 0 or 5e-5 <= abs(number) < 1e7 else brief(number, 5)

@@ -17,7 +17,7 @@ from engine.errors import HedgerowError
 from engine.export.formats import Subject, export
 from engine.files import is_saved_file
 from engine.history import Change
-from engine.judging import Tested, on_test_rows
+from engine.judging import Tested, on_test_rows, recipe_of
 from engine.measures import TERMS
 from engine.saving.documents import Saved, write_document
 from engine.saving.resuming import resume
@@ -206,8 +206,9 @@ class Workspace(Configurable):
         if learner == "knn":
             return self._commit(state, f"Set {said}.")
         if learner != "tree":
-            ensemble = fit_ensemble(state.train, state.settings)
-            return self._commit(replace(state, ensemble=ensemble), f"Set {said}, and made the ensemble anew.")
+            own = recipe_of(self.state, learner).changed(**changes).settings
+            state = replace(self.state, ensemble=fit_ensemble(state.train, own), ensemble_settings=own)
+            return self._commit(state, f"Made the ensemble anew with {said}.")
         state = replace(state, last_grown=grow(state.training), cuts=np.arange(0), locks=frozenset(), sketch=None)
         state = replace(state, cuts=state.planned_cuts) if "alpha" in changes else state
         leaves = counted(state.tree.leaf_count, "leaf", "leaves")
@@ -218,8 +219,8 @@ class Workspace(Configurable):
         """How often the test error of this file has been revealed."""
         return self.test_looks[self.state.data.source.name]
 
-    def reveal_test(self, refit: bool = False) -> Tested:
-        tested = on_test_rows(self.state, refit)
+    def reveal_test(self, refit: bool = False, folds: bool = False) -> Tested:
+        tested = on_test_rows(self.state, refit, folds)
         self.test_looks[self.state.data.source.name] += 1
         return tested
 
@@ -235,17 +236,21 @@ class Workspace(Configurable):
 
     def add_trees(self, count: int | None = None) -> Change:
         """So many more, or as many as the settings ask for."""
-        state, settings = self.state, self.state.settings
+        state, wanted = self.state, self.state.settings.ensemble.n_estimators
+        settings = state.ensemble_settings if state.ensemble and state.ensemble_settings else state.settings
         state.data.dataset.require_features()
         before = state.ensemble or Ensemble(state.train.schema, settings.ensemble.method, settings.seed)
         key = (state.data.parts, settings)
         table = state.memo.get("sorted", key, lambda: Sorted(member_training(state.train, settings)))
-        after = extended(before, table, settings.ensemble.n_estimators - len(before) if count is None else count)
+        after = extended(before, table, wanted - len(before) if count is None else count)
         if len(after) == len(before):
-            why = after.finished or f"n-estimators is {settings.ensemble.n_estimators:,}"
+            why = after.finished or f"n-estimators is {wanted:,}"
             return Change(f"No tree was added: {why}.", made=False)
         ending = f" It stops: {after.finished}." * bool(after.finished)
-        return self._commit(replace(state, ensemble=after), f"The ensemble has {describe_ensemble(after)}.{ending}")
+        return self._commit(
+            replace(state, ensemble=after, ensemble_settings=settings),
+            f"The ensemble has {describe_ensemble(after)}.{ending}",
+        )
 
     def clear_ensemble(self) -> Change:
         return self._commit(replace(self.state, ensemble=None), "Cleared the ensemble.")
@@ -272,7 +277,9 @@ class Workspace(Configurable):
         depth = search_depth(settings) if depth is None else depth
         found = optimal_tree(state.training, depth, settings.time_limit, (state.tree, below) if below else None)
         return self.take_tree(
-            found.tree, search_words(found, depth, settings.min_leaf), None if below else Searched(found.tree, depth)
+            found.tree,
+            search_words(found, depth, state.training),
+            None if below else Searched(found.tree, depth, found.proved),
         )
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from PIL import ImageGrab
 
 PICTURES = {
-    "map": ("iris -k 7", "5 f Space Space Space Space Right Right Right Right Right Up Up Escape"),
+    "map": ("iris -k 7", "5 f ] Space Space Space Space Space Right Right Right Right Up Escape"),
     "evaluate": ("noisy-circle", "2 a 8 a 6 v Escape"),
     "ensemble": ("penguins", "8 a"),
     "lab": ("iris", "7 Down Down Enter"),

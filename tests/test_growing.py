@@ -193,3 +193,16 @@ def test_whole_weights_are_repeats_and_zero_weights_are_absences():
     weighted = TreeClassifier(prune="none").fit(x, y, weights)
     repeated = TreeClassifier(prune="none").fit(x.repeat(weights, axis=0), y.repeat(weights))
     assert weighted.rules() == repeated.rules()
+
+
+@pytest.mark.parametrize("count", [3, 62, 63, 64, 70])
+@pytest.mark.parametrize("ordered", [False, True])
+def test_categories_are_routed_however_many_there_are(count, ordered):
+    codes = np.array([*range(1, count), np.nan])
+    schema = Schema(
+        (Field("c", "categorical", tuple(map(str, range(count))), ordered),), Field("y", "categorical", ("a", "b"))
+    )
+    labels = np.random.default_rng(count).permutation(count) % 2.0
+    tree = grow(Training(Examples(schema, codes[:, None], labels), TreeSettings()))
+    np.testing.assert_array_equal(tree.predict(codes[:, None]), labels)
+    assert tree.route(np.array([[count], [count + 99.0], [0]])).astype(bool).tolist() == [False, False, ordered]

@@ -132,7 +132,7 @@ async def test_the_optimal_search(size):
         await user.press("u space g down B enter")
         assert user.tree.nodes.column[0] == 0 and user.tree.leaf_count == 4
         await user.press("O escape 6")
-        user.sees("optimal search 4 leaves")
+        user.sees("optimal search")
 
 
 async def test_a_long_search_stops_with_its_best_so_far():
@@ -187,3 +187,30 @@ async def test_the_tour(size):
         user.sees("Vote of")
         await user.press("f1 2 escape a")
         assert (user.app.main.guide.place, user.tree.leaf_count) == (None, 5)
+
+
+async def test_each_row_of_evaluate_is_of_one_model():
+    async with using("wine", n_estimators=5, folds=3) as user:
+        await user.press("8 a 6 f")
+        pane = user.app.main.pane
+        forest = pane.tested["forest"].error
+        user.sees("refit test")
+        await user.press("v g down enter f")
+        assert (user.tree.depth, pane.tested["forest"].error) == (1, forest)
+        await user.press("8 space")
+        assert user.app.state.ensemble.trees[-1].depth > 1
+        await user.press("6 ] ] ]")
+        knn, curve = pane.outcomes["knn"], pane.curves.sweep
+        assert curve.held_out[knn.model.knn.k - 1] == pytest.approx(knn.held_out.error)
+        await user.press("u u c t")
+        test = user.app.state.data.parts.test.examples
+        assert pane.tested["tree"].error == test.error(pane.outcomes["tree"].model.predict(test.table))
+        assert pane.tested["tree"].error < pane.tested["mine"].error
+
+
+async def test_large_errors_are_shortened_and_never_cut(write):
+    rows = np.random.default_rng(0).normal(size=(100, 2)) * 4e5
+    async with using(write("x,y\n" + "".join(f"{x},{x + y}\n" for x, y in rows)), (80, 24)) as user:
+        await user.press("2 a 6 t")
+        table = "\n".join(user.screen.splitlines()[2:7])
+        assert "e11" in table and "…" not in table

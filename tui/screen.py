@@ -139,7 +139,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
 
     def action_escape(self) -> None:
         if self.pane.stop_playing() | self.hedgerow.stop_waiting():
-            self.say("Stopped. The pane's digit takes up anything that it lacks." if self.panes else "Stopped.")
+            self.say("Stopped. To finish what this pane lacks, press its digit." if self.panes else "Stopped.")
+            self.pane.stopped()
             self.pane.visible = True
             if not self.panes:
                 self.pane.enter()

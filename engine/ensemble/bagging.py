@@ -34,9 +34,15 @@ def add_bagged(ensemble: Ensemble, table: Sorted, count: int) -> Ensemble:
 
     def member(index: int) -> Tree:
         with watched_quietly():
-            return grow(table.sample(bootstrap(len(examples), seed, index), seed=mix(seed, index)))
+            counts, own_seed = bootstrap(len(examples), seed, index), mix(seed, index)
+            if not examples.schema.is_regression:
+                return grow(table.sample(counts, seed=own_seed))
+            # Variance weighs a row as quickly as it counts one, which entropy does not.
+            weights = counts.astype(np.float64) if examples.weights is None else counts * examples.weights
+            return grow(table.sample(np.minimum(counts, 1), weights, own_seed))
 
-    steps = examples.table.size * count * 16
+    # A small tree is mostly Python, which threads would only take turns at.
+    steps = examples.table.size * 10
     trees = share(member, range(len(ensemble), len(ensemble) + count), steps, "Growing trees")
     return replace(ensemble, trees=(*ensemble.trees, *trees), says=(*ensemble.says, *[1.0] * count))
 

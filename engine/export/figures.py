@@ -1,6 +1,7 @@
 """Charts and maps as PNG, SVG or PDF. Matplotlib loads only when one is drawn."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -111,7 +112,7 @@ def _draw_scene(axes: "Axes", scene: Scene, colours: list[str]) -> None:
         ticks = axis.ticks(4 if axis.field.kind == "date" else 7)
         ticks = ticks[:: len(ticks) // 12 + 1]
         side.set_ticks([place for place, _ in ticks], [visible(text) for _, text in ticks])
-        side.set_label_text(visible(axis.field.name))
+        side.set_label_text(textwrap.fill(visible(axis.field.name), 36))
     sampled = f"\n{len(drawn):,} of {len(x):,} rows drawn" * (len(drawn) < len(x))
     axes.set(xlim=extent[:2], ylim=extent[2:])
     axes.set_title(visible(scene.title) + sampled, fontsize=10)

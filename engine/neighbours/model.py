@@ -2,7 +2,7 @@
 
 from copy import copy
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -47,6 +47,11 @@ class Knn:
     @property
     def schema(self) -> Schema:
         return self.train.schema
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        """The settings, besides k, that give this model with nothing left to choose."""
+        return {"metric": self.space.metric, "weights": self.weights, "scale": self.space.scale}
 
     def voting(self, k: int, weights: str) -> Self:
         """The same search with another vote. A k above the number of rows uses them all."""

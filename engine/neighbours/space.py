@@ -57,7 +57,7 @@ class Space:
         """What a gap counts as: the median of a number, and a category of its own."""
         columns = [self._present(column) for column in np.flatnonzero(~self.is_category).tolist()]
         fills = np.full(len(self.is_category), _GAP_CODE)
-        fills[~self.is_category] = [np.median(values) if len(values) else 0.0 for values in columns]
+        fills[~self.is_category] = [_quantile(np.sort(values), 0.5) if len(values) else 0.0 for values in columns]
         return fills
 
     def _scaling(self) -> tuple[Floats, Floats]:
@@ -132,9 +132,20 @@ class Space:
             return differences, differences if self.metric == "chebyshev" else differences**self.ruler.power
 
 
+def _quantile(ordered: Floats, share: float) -> float:
+    """NumPy's own takes longer to start than a small table takes to search."""
+    place, part = divmod((len(ordered) - 1) * share, 1)
+    below = float(ordered[int(place)])
+    return (
+        below * (1 - part) + float(ordered[int(place) + 1]) * part
+        if part and ordered[int(place) + 1] != below
+        else below
+    )
+
+
 def _middle_and_reach(scale: str, values: Floats) -> tuple[float, float]:
-    """Of values that run from 0 to 1."""
+    """Of sorted values that run from 0 to 1."""
     if scale == "standard":
         return float(values.mean()), float(values.std())
-    lower, middle, upper = np.quantile(values, [0.25, 0.5, 0.75]).tolist()
+    lower, middle, upper = (_quantile(values, share) for share in (0.25, 0.5, 0.75))
     return middle, upper - lower or 1.0

@@ -74,6 +74,8 @@ class Work(Record):
     former: Former | None
     optimal: SavedTree | None
     optimal_depth: Count
+    optimal_proved: bool
+    ensemble_settings: dict[str, Any]  # where they differ from the others
     knn_without: list[str]
     test_looks: Count
 

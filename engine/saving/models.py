@@ -68,8 +68,7 @@ def save_knn(model: KnnOnColumns) -> SavedKnn:
         "targets": train.targets,
         "row_numbers": np.arange(len(train)) if train.positions is None else train.positions,
     }
-    chosen: dict[str, Any] = {"metric": knn.space.metric, "weights": knn.weights, "scale": knn.space.scale}
-    return SavedKnn(k=knn.k, columns=[*model.columns], **chosen, **arrays)
+    return SavedKnn(k=knn.k, columns=[*model.columns], **knn.choices, **arrays)
 
 
 def load_knn(saved: SavedKnn, schema: Schema, settings: Settings) -> KnnOnColumns:

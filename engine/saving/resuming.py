@@ -160,9 +160,11 @@ def _resume(saved: Saved, data_path: str | None) -> Resumed:
         kept, splits = len(again) - again.leaf_count, counted(len(tree) - tree.leaf_count, "split")
         notices.append(f"{kept:,} of the tree's {splits} could be made again on the rows as they are now.")
     if isinstance(ensemble, Ensemble) and intact:
-        state = replace(state, ensemble=ensemble, settings=state.settings.changed({"method": ensemble.method}))
+        settings = state.settings.changed({"method": ensemble.method})
+        own = settings.changed({**(work.ensemble_settings if work else {}), "method": ensemble.method})
+        state = replace(state, ensemble=ensemble, settings=settings, ensemble_settings=own)
     if isinstance(optimal, Tree) and work and intact and _fits(optimal, state):
-        state = replace(state, optimal=Searched(optimal, work.optimal_depth))
+        state = replace(state, optimal=Searched(optimal, work.optimal_depth, work.optimal_proved))
     if isinstance(knn, KnnOnColumns):
         names = [each.name for column, each in enumerate(knn.schema.features) if column not in knn.columns]
         state = replace(state, knn_without=frozenset(names))

@@ -16,9 +16,11 @@ from engine.evaluation.learners import Model
 from engine.saving.documents import model_document
 from engine.saving.format import Document, Former, SavedFile, Work
 from engine.saving.models import save_ensemble, save_tree
-from engine.settings import Settings
+from engine.settings import EnsembleSettings, Settings, TreeSettings, names_in
 from engine.state import State
 from engine.wording import counted
+
+_ENSEMBLES_OWN = (*names_in(TreeSettings), *names_in(EnsembleSettings), "seed")
 
 
 def _file(dataset: Dataset, path: str | None, saved_at: str) -> SavedFile:
@@ -50,7 +52,7 @@ def trained_document(
 
 
 def work_document(state: State, test_looks: int, path: str) -> Document:
-    data, tree = state.data, state.tree
+    data, tree, own = state.data, state.tree, state.ensemble_settings or state.settings
     document = trained_document(tree, data, state.settings, path, template_of(state))
     document.files["data"].content = data.source.content
     work = Work(
@@ -62,6 +64,10 @@ def work_document(state: State, test_looks: int, path: str) -> Document:
         former=Former(schema=state.former.schema, tree=save_tree(state.former)) if state.former else None,
         optimal=save_tree(state.optimal.tree) if state.optimal else None,
         optimal_depth=state.optimal.depth if state.optimal else 0,
+        optimal_proved=bool(state.optimal and state.optimal.proved),
+        ensemble_settings={
+            name: own.value(name) for name in _ENSEMBLES_OWN if own.value(name) != state.settings.value(name)
+        },
         knn_without=sorted(state.knn_without),
         test_looks=test_looks,
     )

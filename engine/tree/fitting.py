@@ -110,11 +110,16 @@ def search(training: Training, improved: Callable[[Optimum], None] | None = None
     return optimal_tree(training, search_depth(training.settings), training.settings.time_limit, None, improved)
 
 
-def search_words(optimum: Optimum, depth: int, min_leaf: int, running: bool = False) -> str:
+def wrong_words(errors: float, training: Training) -> str:
+    return f"{'a weight of ' * (training.examples.weights is not None)}{amount(errors)} wrong"
+
+
+def search_words(optimum: Optimum, depth: int, training: Training, running: bool = False) -> str:
+    min_leaf = training.settings.min_leaf
     within = f"binary tree of depth {depth} or less" + f" with {min_leaf:,} rows a leaf" * (min_leaf > 1)
-    wrong = f"{amount(optimum.errors)} wrong"
+    wrong = wrong_words(optimum.errors, training)
     if optimum.proved:
-        return f"Optimal, with {wrong}: no {within} has fewer wrong, or as few with fewer leaves."
+        return f"Optimal, with {wrong}: no {within} does better, or as well with fewer leaves."
     start = "Searching. The best so far" if running else "Not proved. The best found"
     bound = (
         f"; no {within} has under {amount(optimum.lower_bound)}" if optimum.lower_bound else "; the lower bound is 0"
@@ -127,7 +132,7 @@ def _grown(training: Training, searcher: Callable[[Training], Optimum]) -> tuple
     if settings.optimal:
         optimum = searcher(training)
         given = [f"--{label(name)}" for name in _STOP_RULES[1:] if getattr(settings, name) is not None]
-        notes += [search_words(optimum, search_depth(settings), settings.min_leaf), *optimum.notes]
+        notes += [search_words(optimum, search_depth(settings), training), *optimum.notes]
         return optimum.tree, optimum, notes + [f"The search takes no notice of {listed(given)}."] * bool(given)
     if schema.is_regression and (settings.criterion != "entropy" or settings.balanced):
         notes.append("The target is a number, so splits are ranked by variance and there are no classes to balance.")

@@ -223,13 +223,25 @@ class Tree:
         steps = np.repeat(np.arange(len(self), dtype=np.int32), 4).reshape(-1, 4)
         steps[:, routing.COLUMN] = np.maximum(nodes.column, 0)
         steps[splits, routing.FIRST :] = np.column_stack([splits + 1, children[starts[splits] + 1], gap_child[splits]])
-        by_column = [-1 if field.is_nominal else len(field.categories) for field in self.schema.features]
-        known = np.array([*by_column, 0], np.int32)[nodes.column]
         group_child = children[np.repeat(starts[:-1], nodes.group_size) + nodes.groups[:, 1]]
         codes = nodes.groups[:, 0].astype(np.int64)
         return routing.Routes(
-            steps.ravel(), known[: len(known) * known.any()], nodes.threshold, self._group_starts, codes, group_child
+            steps.ravel(), *self._category_tests(), nodes.threshold, self._group_starts, codes, group_child
         )
+
+    def _category_tests(self) -> tuple[Ints, Int32s]:
+        """The `masks` and `known` of the routes."""
+        nodes, features = self.nodes, self.schema.features
+        counts = np.array([*(len(field.categories) for field in features), 0], np.int32)[nodes.column]
+        if not counts.any():
+            return np.arange(0), counts[:0]
+        grouped, (codes, branch) = nodes.group_size > 0, nodes.groups.astype(np.int64).T
+        by_bits = (counts > 0) & (counts <= routing.LAST_BIT) & (self.links.branches == 2)
+        bits = 1 << np.minimum(codes, routing.LAST_BIT)
+        second, seen = (np.diff(offsets(each)[self._group_starts]) for each in (bits * branch, bits))
+        unseen = np.where(grouped, ~seen, -1 << np.minimum(counts, routing.LAST_BIT).astype(np.int64))
+        masks = np.column_stack([second, unseen]) * by_bits[:, None]
+        return masks.ravel(), np.where(by_bits, 0, np.where(grouped, -1, counts)).astype(np.int32)
 
     def gap_child(self, node: int) -> int:
         return int(self.routes.steps[4 * node + routing.GAP])

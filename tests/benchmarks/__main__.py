@@ -1,19 +1,23 @@
-"""python -m tests.benchmarks [GROUP...] [--large] [--accuracy FOLDER] [--study FOLDER]"""
+"""python -m tests.benchmarks [GROUP...] [--large] [--outside FOLDER] [--accuracy FOLDER] [--study FOLDER]"""
 
 import argparse
 from importlib import import_module
 
 GROUPS = ["trees", "neighbours", "optimal", "ensembles", "evaluation", "loading", "commands", "app"]
+ON_FOLDERS = {
+    "outside": "time the library on each table in a folder",
+    "accuracy": "measure the defaults' error on each table in a folder",
+    "study": "repeat Buntine and Niblett's study on their data in a folder",
+}
 
 parser = argparse.ArgumentParser(description="Time Hedgerow beside its peers, and print the ratios.")
 parser.add_argument("groups", nargs="*", metavar="|".join(GROUPS))
 parser.add_argument("--large", action="store_true", help="add the cases in which a peer takes minutes")
-parser.add_argument("--accuracy", metavar="FOLDER", help="measure the defaults' error on each file in a folder")
-parser.add_argument("--study", metavar="FOLDER", help="repeat Buntine and Niblett's study on their data in a folder")
+for name, about in ON_FOLDERS.items():
+    parser.add_argument(f"--{name}", metavar="FOLDER", help=about)
 arguments = parser.parse_args()
-if arguments.accuracy:
-    import_module("tests.benchmarks.accuracy").run(arguments.accuracy)
-if arguments.study:
-    import_module("tests.benchmarks.study").run(arguments.study)
-for group in arguments.groups or GROUPS * (not (arguments.accuracy or arguments.study)):
+folders = {name: folder for name in ON_FOLDERS if (folder := getattr(arguments, name))}
+for name, folder in folders.items():
+    import_module(f"tests.benchmarks.{name}").run(folder)
+for group in arguments.groups or GROUPS * (not folders):
     import_module(f"tests.benchmarks.{group}").run(arguments.large)

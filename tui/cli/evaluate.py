@@ -56,7 +56,9 @@ class _Scoring:
         counted, width, classes = self.counted(predictions), output.width(), predictions.schema.classes
         lines = [[], span(title, STRONG) + span(f", at cutoff {self.cutoff}" * (counted is not predictions), MUTED)]
         if 0 < len(classes) <= _MOST_CLASSES_DRAWN:
-            lines += confusion_matrix(counted).lines(width)
+            lines += (matrix := confusion_matrix(counted)).lines(
+                min(width, max(100, 24 + len(classes) * (matrix.cell_width + 2)))
+            )
         lines += class_lines(counted, width)
         if predictions.shares is not None:
             area = predictions.ranking(self.positive).auc
@@ -96,7 +98,7 @@ def _summary(outcome: Outcome, outcomes: list[Outcome], tested: dict[str, Predic
 
 
 def _compare(
-    outcomes: list[Outcome], tested: dict[str, Predictions], trials: Trials, scoring: _Scoring, form: str
+    outcomes: list[Outcome], tested: dict[str, Predictions], trials: Trials, scoring: _Scoring, form: str, refit: bool
 ) -> None:
     real = [each for each in outcomes if each.learner not in _BASELINES] or outcomes
     summaries = [_summary(each, outcomes, tested) for each in outcomes]
@@ -134,8 +136,9 @@ def _compare(
         )
         return
     what = "Mean squared error" if trials.pool.schema.is_regression else "Error"
+    by_name = {each.name: tested[each.learner] for each in outcomes if tested}
     lines = [span(f"{what} on {trials.description}", STRONG)]
-    lines += learners_table({each.name: each for each in outcomes}, trials, tested, output.width())
+    lines += learners_table({each.name: each for each in outcomes}, trials, by_name, output.width(), refit)
     lines += [[]] * bool(pairs) + [span(difference_words(*pair)) for pair in pairs]
     for each in real:
         lines += scoring.lines(f"{each.name} on {trials.description}", each.held_out)
@@ -184,4 +187,4 @@ def run(
             drawn = next((each for each in outcomes if each.learner not in _BASELINES), outcomes[-1])
             title = f"{drawn.name} on {trials.description}"
             picture.draw(chart_drawing(scoring.chart(plot, drawn.held_out), title))
-        _compare(outcomes, _on_test_rows(outcomes, recipe, data, refit), trials, scoring, form)
+        _compare(outcomes, _on_test_rows(outcomes, recipe, data, refit), trials, scoring, form, refit)

@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -244,6 +245,8 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     # Collecting at the usual rate, while libraries load, takes a good part of a short command's time.
     gc.set_threshold(50_000, 50, 100)
+    # Numbers near 1e308 overflow to infinities, which are shown as such.
+    warnings.simplefilter("ignore", RuntimeWarning)
     status = run()
     sys.stderr.flush()
     # Leaving at once spares the time to unload Numba, and any wait for a cancelled job's thread.

@@ -21,6 +21,7 @@ def _flags(name: str, value: Any) -> list[str]:
 
 def command_line(command: str, state: State) -> str:
     data, settings = state.data, state.settings
+    settings = state.ensemble_settings or settings if command == "ensemble" and state.ensemble else settings
     source = data.source.name if data.source.sample else data.source.path or "-"
     # Where the app differs from the commands: it sets rows aside unasked, and prunes only when asked.
     changes: dict[str, Any] = {

@@ -8,13 +8,14 @@ from typing import NamedTuple
 from textual.geometry import Region
 
 from engine.data.opening import files_read
+from engine.ensemble.model import Ensemble
 from engine.errors import HedgerowError
 from engine.evaluation.learners import learner_name
 from engine.export.figures import FIGURE_FORMATS, Drawing, format_of, render
 from engine.export.formats import FORMATS, Subject, cautions, export
 from engine.export.predicting import Extras, check_is_for_csv, predicted_csv
 from engine.files import written
-from engine.judging import learners_in, model_of
+from engine.judging import learners_in, model_of, recipe_of
 from engine.saving.documents import about, write_document
 from engine.saving.work import template_of, trained_document
 from engine.settings import Reading
@@ -171,8 +172,10 @@ class ExportDialog(Dialog):
         state = self.shown
 
         def write(path: str, replace: bool) -> str:
-            model = model_of(state, self.learner)
-            document = trained_document(model, state.data, state.settings, path, template_of(state))
+            model, own = model_of(state, self.learner), recipe_of(state, self.learner).settings
+            document = trained_document(
+                model, state.data, own if isinstance(model, Ensemble) else state.settings, path, template_of(state)
+            )
             write_document(document, path, replace, files_read(state.data, state.settings))
             return f"Wrote {path}: {about(model)}"
 

@@ -7,10 +7,10 @@ from textual.geometry import Region
 from engine.history import Change
 from engine.state import Searched, State
 from engine.tree.explaining import rule
-from engine.tree.fitting import search_depth, search_words
+from engine.tree.fitting import search_depth, search_words, wrong_words
 from engine.tree.optimal.search import Optimum, optimal_tree
 from engine.tree.optimal.subtrees import subtree_at
-from engine.wording import amount, counted
+from engine.wording import counted
 from engine.workspace import Workspace
 from tui.dialogs.dialog import Dialog
 from tui.keys import key
@@ -76,11 +76,10 @@ class SearchDialog(Dialog):
         views = ((self.greedy, "greedy", optimum.greedy), (self.best, search_title(optimum), optimum.tree))
         for (view, name, tree), errors in zip(views, (optimum.greedy_errors, optimum.errors), strict=True):
             part = subtree_at(tree, self.node)
-            view.set_title(
-                f"{name.capitalize()} · {counted(part.leaf_count, 'leaf', 'leaves')} · {amount(errors)} wrong"
-            )
-            view.show(part)
-        said = search_words(optimum, self.depth, self.shown.settings.tree.min_leaf, self._searching)
+            size, wrong = counted(part.leaf_count, "leaf", "leaves"), wrong_words(errors, self.shown.training)
+            view.set_title(f"{name.capitalize()} · {size} · {wrong}")
+            view.show(part, root="this node" if self.node else "")
+        said = search_words(optimum, self.depth, self.shown.training, self._searching)
 
         def lines(width: int) -> list[Line]:
             notes = [line for note in optimum.notes for line in wrapped(note, width, MUTED)]
@@ -99,7 +98,7 @@ class SearchDialog(Dialog):
             if workspace.state.training is not shown.training:
                 return Change("The rows or settings changed during the search. Search again.", made=False)
             return workspace.keep_search(
-                Searched(optimum.tree, depth) if whole else None, optimum.tree if adopt else None
+                Searched(optimum.tree, depth, optimum.proved) if whole else None, optimum.tree if adopt else None
             )
 
         if optimum and (adopt or whole):

@@ -9,10 +9,12 @@ from engine.ensemble.fitting import describe_ensemble
 from engine.ensemble.model import NAMES, Ensemble
 from engine.ensemble.reports import error_curves, importance_of
 from engine.history import Change
+from engine.settings import label
 from engine.workspace import Workspace
 from tui.dialogs.trees import MemberDialog
 from tui.keys import key
 from tui.panes.pane import Pane, Places, beside, stacked
+from tui.text.chart import legend_keys
 from tui.text.classes import ink
 from tui.text.ensembles import heaviest_lines, importance_lines, member_cells, member_titles, vote_lines
 from tui.text.lines import MUTED, Line, joined, span, table
@@ -88,7 +90,13 @@ class EnsemblePane(Pane):
                 member_titles(ensemble, True), [member_cells(ensemble, place, values) for place in rows], width
             )
 
-        self.members.set_title(f"{name} · {describe_ensemble(ensemble)}")
+        own, now = state.ensemble_settings or state.settings, state.settings
+        limits = [
+            f"{label(each)} {value}" for each in ("max_depth", "max_leaves") if (value := own.value(each)) is not None
+        ]
+        outdated = (own.tree, own.ensemble.max_features) != (now.tree, now.ensemble.max_features)
+        footnote = span("keeps its first settings; x starts again", MUTED) * outdated
+        self.members.set_title(" · ".join([name, describe_ensemble(ensemble), *limits]), footnote)
         self.members.fill(len(ensemble), paint, len(ensemble) - 1 if is_new else None)
         self.vote.set_title("Vote on the point", span(f"{point.origin or 'as set'}; 4 and 5 change it", MUTED))
         validation = state.data.parts.validation
@@ -119,7 +127,8 @@ class EnsemblePane(Pane):
     def _show_curve(self, chart: Chart) -> None:
         regression = self.state.data.dataset.schema.is_regression
         last = [
-            span(f"{each.name} {error_words(regression, float(each.y[-1]))}", ink(each.colour)) for each in chart.series
+            key + span(f" {error_words(regression, float(each.y[-1]))}", ink(each.colour))
+            for key, each in zip(legend_keys(chart), chart.series, strict=True)
         ]
         self.curve.set_title(f"{chart.y_label.capitalize()} by trees", joined(last))
         self.curve.show(chart)

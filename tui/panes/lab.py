@@ -36,6 +36,7 @@ class LabPane(Pane):
         self.given: dict[str, dict[str, Any]] = {name: {} for name in all_experiments()}
         self.findings: dict[str, Findings] = {}
         self._editor: Editor | None = None
+        self._rows: object = None  # that the findings are of
 
     @property
     def chosen(self) -> str:
@@ -68,6 +69,12 @@ class LabPane(Pane):
         return {name: knob.default for name, knob in self._all_knobs().items()} | self.given[self.chosen]
 
     def show(self) -> None:
+        if self._rows is not self.state.data.parts:
+            self._rows = self.state.data.parts
+            self.hedgerow.jobs.drop("lab")
+            self.findings = {
+                name: each for name, each in self.findings.items() if not all_experiments()[name].objection
+            }
         names, experiment, findings = list(self.given), self.experiment, self.findings.get(self.chosen)
         self.list.fill_table(len(names), lambda _: [[], *(span(name) for name in names)])
         self.knobs.fill(len(self._all_knobs()), self._paint_knobs)

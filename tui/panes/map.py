@@ -23,7 +23,7 @@ from tui.keys import key
 from tui.panes.pane import Pane, Places, beside, stacked
 from tui.panes.tree_pane import errors_line
 from tui.text.classes import label_line
-from tui.text.lines import MUTED, STRONG, Line, joined, span, table, wrapped
+from tui.text.lines import MUTED, STRONG, Line, fit, joined, span, table, width_of, wrapped
 from tui.text.map import Picture, map_legend
 from tui.text.neighbours import vote_lines
 from tui.text.summaries import path_lines
@@ -221,7 +221,10 @@ class MapPane(Pane):
         if not self.is_wide:
             first, *rest = map_legend(scene, width - 4)
             self.about.set_title("Point", first)
-            said = [joined(name + span(" ") + value for name, value in pairs) for pairs in (values, answers)]
+            said = [
+                joined(fit(name, min(width_of(name), width // 4)) + span(" ") + value for name, value in pairs)
+                for pairs in (values, answers)
+            ]
             return [*said, span("; ".join(notes), MUTED), *rest]
         self.about.set_title("Point")
         return [

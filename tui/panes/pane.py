@@ -117,6 +117,9 @@ class Pane(Boxes):
         """The current box's picture, or else that of another in view."""
         return next(filter(None, (box.drawing() for box in self._recent if box.display)), None)
 
+    def stopped(self) -> None:
+        """Its background work has been cancelled."""
+
     def enter(self) -> None:
         self.display = True
         self.make_current(self.current)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from string import ascii_uppercase
 
 import numpy as np
 from rich.cells import cell_len
@@ -21,9 +22,20 @@ def braille(dots: Flags) -> Ints:
     return np.asarray((dots.reshape(len(dots) // 4, 4, -1, 2) * _DOTS[:, None, :]).sum(axis=(1, 3)))
 
 
+def _letters(chart: Chart) -> dict[str, str]:
+    """Without colour, two kinds of line tell only two series apart. More get a letter each."""
+    names = [each.name for each in chart.series if each.name]
+    return dict(zip(names, ascii_uppercase, strict=False)) if len(names) > 2 and not Look.coloured else {}
+
+
+def legend_keys(chart: Chart) -> list[Line]:
+    named, letters = (each for each in chart.series if each.name), _letters(chart)
+    marks = {each.name: "⋯" if each.dotted else "━" for each in chart.series} | letters
+    return [span(f"{marks[each.name]} {each.name}", ink(each.colour)) for each in named]
+
+
 def chart_legend(chart: Chart) -> Line:
-    named = (each for each in chart.series if each.name)
-    return joined(span(f"{'⋯' if each.dotted else '━'} {each.name}", ink(each.colour)) for each in named)
+    return joined(legend_keys(chart))
 
 
 def axes_line(chart: Chart) -> Line:
@@ -101,6 +113,11 @@ def draw(chart: Chart, width: int, height: int) -> list[Line]:
         ]
         for row in zip(bits.tolist(), owner.tolist(), strict=True)
     ]
+    for index, each in enumerate(series):
+        if letter := _letters(chart).get(each.name):
+            column, order = columns - 1 - 3 * index, np.argsort(each.x)
+            row = round(float(np.interp(2 * column, across(each.x)[order], down(each.y)[order]))) // 4
+            cells[row][max(min(column, int(across(each.x).max()) // 2), 0)] = Segment(letter, ink(each.colour))
     for mark in (mark for mark in chart.marks if math.isfinite(mark.x + mark.y)):
         row, column = round(float(down(mark.y))) // 4, round(float(across(mark.x))) // 2
         cells[min(max(row, 0), rows - 1)][min(max(column, 0), columns - 1)] = Segment(mark.glyph, ink(mark.colour))

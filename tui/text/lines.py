@@ -142,15 +142,19 @@ def whole_columns(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: 
 def table(titles: Sequence[str], rows: Sequence[Sequence[Line]], width: int = 10_000) -> list[Line]:
     """A header and rows, as wide as their cells. A title that starts with `>` is set to the right.
 
-    If they do not fit, the widest columns give way.
+    If they do not fit, the widest columns give way: words before numbers.
     """
     widths = [
         max([cell_len(visible(title.removeprefix(">"))), *(width_of(row[place]) for row in rows)])
         for place, title in enumerate(titles)
     ]
     widths = [min(each, 120) for each in widths]
-    while sum(widths) + 2 * sum(map(bool, widths)) - 2 > width and max(widths) > 6:
-        widths[widths.index(max(widths))] -= 1
+    words = [place for place, title in enumerate(titles) if not title.startswith(">")]
+    for places in (words, range(len(widths))):
+        while places and sum(widths) + 2 * sum(map(bool, widths)) - 2 > width:
+            if widths[widest := max(places, key=widths.__getitem__)] <= 6:
+                break
+            widths[widest] -= 1
     headings = [
         Heading(title.removeprefix(">"), each, title.startswith(">"))
         for title, each in zip(titles, widths, strict=True)

@@ -23,4 +23,4 @@ def side_by_side(optimum: Optimum, parts: Mapping[str, Examples], width: int) ->
         ]
         for name, tree in (("greedy", optimum.greedy), (search_title(optimum), optimum.tree))
     ]
-    return table(["", ">leaves", ">depth", *(f">{name} error" for name in parts)], rows, width)
+    return table(["whole tree", ">leaves", ">depth", *(f">{name} error" for name in parts)], rows, width)

@@ -5,13 +5,13 @@ from functools import cached_property
 from engine.palette import glyph
 from engine.tree.explaining import branch_words, prediction_words
 from engine.tree.model import Tree
-from engine.wording import brief, counted, percent
+from engine.wording import compact, counted, percent
 from tui.text.classes import class_bar, class_counts, class_style, label_line, level_bar, ramp_style
 from tui.text.lines import FAINT, MUTED, PLAIN, STRONG, Line, span
 
 
 def error_words(regression: bool, error: float | None, decimals: int = 1) -> str:
-    return "–" if error is None else brief(error, 6) if regression else percent(error, decimals)
+    return "–" if error is None else compact(error, 6) if regression else percent(error, decimals)
 
 
 class TreeText:

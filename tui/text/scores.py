@@ -9,18 +9,32 @@ from engine.evaluation.comparing import Outcome, diagnose
 from engine.evaluation.scores import Predictions
 from engine.evaluation.sweeps import Sweep, SweepGrid, held_out_name, value_words
 from engine.evaluation.trials import Trials
-from engine.wording import brief, percent
+from engine.wording import brief, compact, percent
 from tui.text.classes import label_line, level_bar
-from tui.text.lines import BAD, FAINT, GOOD, KEY, MUTED, NOTE, PLAIN, STRONG, TEST, VALIDATION, Line, span, table
+from tui.text.lines import (
+    BAD,
+    FAINT,
+    GOOD,
+    KEY,
+    MUTED,
+    NOTE,
+    PLAIN,
+    STRONG,
+    TEST,
+    VALIDATION,
+    Line,
+    span,
+    table,
+    width_of,
+)
 from tui.text.matrix import Matrix
-from tui.text.outline import error_words
 
 _VERDICTS = {"baseline": MUTED, "fits": GOOD, "overfits": BAD, "underfits": NOTE, "unclear": NOTE}
 _MOST_CLASSES_LISTED = 200
 
 
-def _rounded(regression: bool, error: float) -> str:
-    return brief(error) if regression else percent(error)
+def _rounded(regression: bool, error: float, decimals: int = 1) -> str:
+    return compact(error, 4 if abs(error) < 1e6 else 3) if regression else percent(error, decimals)
 
 
 def _interval(predictions: Predictions) -> str:
@@ -30,20 +44,38 @@ def _interval(predictions: Predictions) -> str:
 
 
 def learners_table(
-    outcomes: Mapping[str, Outcome | str], trials: Trials, tested: Mapping[str, Predictions] | None, width: int
+    outcomes: Mapping[str, Outcome | str],
+    trials: Trials,
+    tested: Mapping[str, Predictions] | None,
+    width: int,
+    refitted: bool = False,
 ) -> list[Line]:
-    """By name, each learner's outcome or why it has none. As the width shrinks, the reasons and sizes give way."""
+    """By name, each learner's outcome or why it has none. In less width, reasons and then columns give way."""
     known, rows = [each for each in outcomes.values() if isinstance(each, Outcome)], []
     regression, lowest = trials.pool.schema.is_regression, min((each.held_out.error for each in known), default=0)
     held_out = "CV" if trials.are_folds else "valid." if width < 90 else "validation"
-    titles = ["learner", "", ">train", f">{held_out}", ">95% interval", ">gap", ">test", ">95% interval", "reading"]
+    titles = [
+        "learner",
+        "",
+        ">train",
+        f">{held_out}",
+        ">95% interval",
+        ">gap",
+        ">refit test" if refitted else ">test",
+        ">95% interval",
+        "reading",
+    ]
     roomy = width >= 104 + 20 * bool(tested)
     for name, each in outcomes.items():
+        test = tested.get(name) if tested else None
+        on_test = (
+            [span(_rounded(regression, test.error), TEST + STRONG), span(_interval(test), MUTED)] if test else [[], []]
+        )
         if isinstance(each, str):
-            rows.append([span(name), *[span("")] * 7, span(each, MUTED)])
+            rows.append([span(name), *[span("")] * 5, *on_test, span(each, MUTED)])
             continue
         verdict, reason = diagnose(each, known)
-        test, sign = tested.get(each.learner) if tested else None, "−" if each.gap < 0 else "+"
+        sign = "−" if each.gap < 0 else "+"
         rows.append(
             [
                 span(name),
@@ -52,13 +84,18 @@ def learners_table(
                 span(_rounded(regression, each.held_out.error), KEY if each.held_out.error == lowest else STRONG),
                 span(_interval(each.held_out), MUTED),
                 span(sign + _rounded(regression, abs(each.gap))),
-                span(_rounded(regression, test.error) if test else "", TEST + STRONG),
-                span(_interval(test) if test else "", MUTED),
+                *on_test,
                 span(verdict, _VERDICTS[verdict]) + span(f": {reason}" * roomy, MUTED),
             ]
         )
-    dropped = {6, 7} if not tested else {1, 7} if width < 84 else {7} if width < 100 else set()
-    kept = [place for place in range(len(titles)) if place not in dropped]
+    kept = [place for place in range(len(titles)) if tested or place not in (6, 7)]
+    needed = [max(len(title) - 1, *(width_of(row[place]) for row in rows)) + 2 for place, title in enumerate(titles)]
+    for spare in (7, 1, 5, 4):
+        if (
+            spare in kept
+            and sum(needed[place] for place in kept[:-1]) + (len("underfits") if roomy else needed[-1] - 2) > width
+        ):
+            kept.remove(spare)
     return table([titles[place] for place in kept], [[row[place] for place in kept] for row in rows], width)
 
 
@@ -135,9 +172,9 @@ def sweep_lines(sweep: Sweep, width: int) -> list[Line]:
     rows = [
         [
             span(value_words(value)),
-            span(error_words(regression, sweep.train[place], 2)),
-            span(error_words(regression, sweep.held_out[place], 2), STRONG),
-            *(span(error_words(regression, test[place], 2), TEST) for test in tests),
+            span(_rounded(regression, sweep.train[place], 2)),
+            span(_rounded(regression, sweep.held_out[place], 2), STRONG),
+            *(span(_rounded(regression, test[place], 2), TEST) for test in tests),
             level_bar(sweep.held_out[place] / top, 16, VALIDATION) if width > 60 else [],
             span("best" * (place == sweep.best), KEY),
         ]

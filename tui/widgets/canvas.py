@@ -32,7 +32,10 @@ class Canvas(Box):
         self.picture, self._why = (None, picture) if isinstance(picture, str) else (picture, "")
         self._overlay = {}
         if self.picture:
-            self.set_title(self.picture.scene.title, self.picture.x_title)
+            title = self.picture.scene.title
+            if len(title) > self.size.width - 2:
+                title = title.removesuffix(" through the point").replace("fitted on these two", "fit to 2")
+            self.set_title(title, self.picture.x_title)
         self.redraw()
 
     def mark(self, point: Floats, neighbours: Sequence[int]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from engine.tree.model import Tree
-from tui.text.lines import KEY, Line, span, table
+from tui.text.lines import KEY, MUTED, Line, span, table
 from tui.text.outline import TreeText
 from tui.widgets.listing import Listing
 
@@ -12,7 +12,7 @@ class TreeView(Listing):
     def __init__(self, title: str = "") -> None:
         super().__init__(title, has_header=False)
 
-    def show(self, tree: Tree, path: Collection[int] = (), cursor: int | None = None) -> None:
+    def show(self, tree: Tree, path: Collection[int] = (), cursor: int | None = None, root: str = "") -> None:
         """The nodes on the path are marked."""
         text = TreeText(tree)
 
@@ -20,7 +20,8 @@ class TreeView(Listing):
             roomy = width >= 76
             cells = [
                 [
-                    text.guides(node, max(5, width // 8)) + text.answer(node),
+                    text.guides(node, max(5, width // 8))
+                    + (span(root, MUTED) if root and not node else text.answer(node)),
                     text.bar(node, 10) * roomy,
                     text.counts(node, roomy) * (width >= 44),
                     text.verdict(node, width >= 52),

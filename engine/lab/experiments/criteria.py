@@ -22,7 +22,7 @@ Draw = Callable[[Generator], tuple[Examples, Examples]]
 def _tasks(bench: Bench, rows: int, generated: str) -> dict[str, Draw]:
     tables = bench.tables or {"iris": worlds.sample("iris")}
     tasks: dict[str, Draw] = {
-        name: partial(worlds.split, each, train=min(rows, len(each) - 1) or min(len(each) * 2 // 3, 300))
+        name: partial(worlds.split, each, train=min(rows, len(each) * 4 // 5) or min(len(each) * 2 // 3, 300))
         for name, each in tables.items()
         if generated != "only"
     }
@@ -80,7 +80,9 @@ EXPERIMENT = Experiment(
     "information gain hard to tell apart, and choosing at random clearly worse.",
     {
         "repeats": Knob(10, whole(2, 1_000), "Random splits of each task."),
-        "rows": Knob(0, whole(0, 100_000), "Training rows; 0 for two thirds of a table, up to 300, and 200 generated."),
+        "rows": Knob(
+            0, whole(0, 100_000), "Training rows, at most 80% of a table. 0 is two thirds up to 300, or 200 generated."
+        ),
         "prune": Knob(
             "auto", one_of("auto", "cost-complexity", "pessimistic", "reduced-error", "none"), "How to prune."
         ),

@@ -18,6 +18,7 @@ from engine.settings import whole
 from engine.tree.density import fit_density
 from engine.wording import brief, listed
 
+_FEWEST_VALUES, _ROWS_LOOKED_AT = 15, 2_000
 _WEIGHTS = np.array([0.5, 0.35, 0.15])
 _CENTRES = np.array([[-1.5, -1.0], [1.5, 1.0], [3.5, -1.5]])
 _SPREADS = np.array([1.0, 0.6, 0.3])
@@ -40,16 +41,19 @@ class _Mixture:
 
 
 def _usable_columns(examples: Examples) -> list[int]:
-    varies = np.fmax.reduce(examples.table, axis=0) > np.fmin.reduce(examples.table, axis=0)
+    """The numbers that take enough values to have a density."""
+    head, features = examples.table[:_ROWS_LOOKED_AT].T, examples.schema.features
     return [
-        column for column, field in enumerate(examples.schema.features) if field.kind == "numeric" and varies[column]
+        column
+        for column, values in enumerate(head)
+        if features[column].kind == "numeric" and len(np.unique(values)) >= _FEWEST_VALUES
     ]
 
 
 def _rows(bench: Bench, rows: int, columns: int) -> tuple[tuple[Field, ...], Floats, _Mixture | None]:
     for name, examples in bench.tables.items():
         if len(usable := _usable_columns(examples)) < columns:
-            raise HedgerowError(f"{name} has only one column of numbers. Set columns to 1.")
+            raise HedgerowError(f"{name} has only one column of many numbers. Set columns to 1.")
         own = examples.on_columns(usable[:columns]).sample(rows, bench.seed)
         return own.schema.features, own.table[~np.isnan(own.table).any(axis=1)], None
     truth = _Mixture(Schema((Field("x1"), Field("x2"))[:columns], Field("density")))
@@ -105,9 +109,11 @@ EXPERIMENT = Experiment(
     {
         "rows": Knob(2_000, whole(30, 100_000), "Rows drawn from three normal bumps, or the most taken from a table."),
         "columns": Knob(1, whole(1, 2), "Of a table, its first columns of numbers."),
-        "min_leaf": Knob(10, whole(1, 10_000), "The fewest rows in a box."),
+        "min_leaf": Knob(25, whole(1, 10_000), "The fewest rows in a box."),
     },
     _work,
-    lambda examples: too_few_rows(examples) or ("" if _usable_columns(examples) else "it has no column of numbers"),
+    lambda examples: (
+        too_few_rows(examples) or ("" if _usable_columns(examples) else "no column has many different numbers")
+    ),
     prefers_own_data=True,
 )

@@ -67,13 +67,18 @@ def _work(bench: Bench, depth: int, repeats: int, rows: int) -> Iterator[Finding
     verdict = (
         "helps on new rows too" if last["search test"] < last["greedy test"] else "does not carry over to new rows"
     )
+    said = (
+        f"At depth {depth} the search has {percent(last['search train'])} training error against greedy's "
+        f"{percent(last['greedy train'])}. Here that {verdict}: {percent(last['search test'])} against "
+        f"{percent(last['greedy test'])}."
+    )
+    if last["search train"] == last["greedy train"]:
+        said = f"At depth {depth} greed costs nothing here: both have {percent(last['greedy train'])} training error."
     yield Findings(
         tables,
         chart,
-        conclusion=f"At depth {depth} the search has {percent(last['search train'])} training error against greedy's "
-        f"{percent(last['greedy train'])}. Here that {verdict}: {percent(last['search test'])} against "
-        f"{percent(last['greedy test'])}. On abc, ID3's taste for high gain near the root costs it {abc[0]['leaves']} "
-        f"leaves where {abc[1]['leaves']} would do.",
+        conclusion=f"{said} On abc, ID3's taste for high gain near the root costs it {abc[0]['leaves']} leaves where "
+        f"{abc[1]['leaves']} would do.",
     )
 
 

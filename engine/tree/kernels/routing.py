@@ -15,11 +15,14 @@ _LEVELS_A_PASS = 3
 # The fields of a step: its column, and the child for a value up to the threshold, above it, or missing.
 # A leaf is its own child.
 COLUMN, FIRST, SECOND, GAP = range(4)
+LAST_BIT = 63  # stands for every later category too
 
 
 class Routes(NamedTuple):
     steps: Int32s
-    # By node: 0 for a number, the count of an ordered column's categories, or -1 for groups. Empty if all are 0.
+    # By node, a bit for each category that goes second, and for each that has no branch. Empty if there are none.
+    masks: Ints
+    # Where bits will not do: the count of an ordered column's categories, or -1 to search the groups. Otherwise 0.
     known: Int32s
     threshold: Floats
     group_starts: Ints
@@ -41,13 +44,19 @@ def _group_child(routes: Routes, node: int, code: int) -> int:
 @inlined
 def _child(routes: Routes, categories: bool, node: int, cells: Floats, row_start: int, column_step: int) -> int:
     value = cells[uintp(row_start + int(routes.steps[uintp(4 * node + COLUMN)]) * column_step)]
-    if categories and value == value:
+    answer = FIRST + int(value > routes.threshold[uintp(node)]) + 2 * int(value != value)
+    if not categories:
+        return int(routes.steps[uintp(4 * node + answer)])
+    if routes.known[uintp(node)] != 0 and value == value:
         if routes.known[uintp(node)] < 0:
             return _group_child(routes, node, int(value))
-        if 0 < routes.known[uintp(node)] <= value:
+        if routes.known[uintp(node)] <= value:
             return node
-    answer = FIRST + int(value > routes.threshold[uintp(node)]) + 2 * int(value != value)
-    return int(routes.steps[uintp(4 * node + answer)])
+    # Numbers take the same steps with empty masks, so that the kind of node is no branch to mispredict.
+    code, present = int(min(value if value > 0 else 0.0, LAST_BIT)), int(value == value)
+    answer += routes.masks[uintp(2 * node)] >> code & present
+    stays = routes.masks[uintp(2 * node + 1)] >> code & present
+    return int(routes.steps[uintp(4 * node + answer)] * (1 - stays) + node * stays)
 
 
 @inlined

@@ -82,7 +82,9 @@ class CurvesView(_Sweeping):
 
         def work() -> Sweep:
             state.data.dataset.require_features()
-            return sweep(dial, learner, recipe, trials_of(state, folds))
+            # The k-NN of the table, whatever `auto` chose for it besides k.
+            fixed = state.knn.model.choices if dial == "k" and state.settings.knn.k == "auto" else None
+            return sweep(dial, learner, recipe, trials_of(state, folds), fixed=fixed)
 
         def done(made: Sweep) -> None:
             self.sweep = made

@@ -25,6 +25,8 @@ from tui.text.scores import learners_table
 from tui.widgets.box import Box
 from tui.widgets.listing import Listing
 
+_WORKING, _STOPPED = "working…", "stopped; 6 goes on"
+
 
 class EvaluatePane(Pane):
     TITLE, SETTINGS, COMMAND = "Evaluate", "folding", "evaluate"
@@ -37,7 +39,7 @@ class EvaluatePane(Pane):
         key("left_curly_bracket", "second_dial(-1)", "The grid's previous second setting"),
         key("c", "folds", "Cross-validate, or judge by the validation rows", "cross-validate"),
         key("t", "reveal(False)", "Reveal the test error, or hide it. Each look is counted", "test"),
-        key("f", "reveal(True)", "Refit on the training and validation rows, then reveal the test error"),
+        key("f", "reveal(True)", "Refit on the training and validation rows, then reveal the test error", "refit"),
         key("plus,equals_sign", "cutoff(1)", "Raise the cutoff", "cutoff"),
         key("minus", "cutoff(-1)", "Lower the cutoff"),
         key("n", "positive", "Take the other class for the positive one"),
@@ -54,7 +56,7 @@ class EvaluatePane(Pane):
         self.trials: Trials | None = None
         self.outcomes: dict[str, Outcome | str] = {}
         self._judged: tuple[State, bool] | None = None
-        self._revealed: tuple[State, Tested] | None = None
+        self._revealed: tuple[tuple[State, bool], Tested] | None = None
         self.table.cursor = 2
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
@@ -66,7 +68,7 @@ class EvaluatePane(Pane):
         return [self.table, *self.view.tab_order()]
 
     def places(self, room: Region) -> Places:
-        top, rest = stacked(room, len(learners_in(self.state)) + 3, None)
+        top, rest = stacked(room, len(self.outcomes or learners_in(self.state)) + 3, None)
         return {self.table: top, **self.view.places(rest)}
 
     @property
@@ -80,7 +82,9 @@ class EvaluatePane(Pane):
     @property
     def tested(self) -> dict[str, Predictions] | None:
         """Any change to the work hides the test error again."""
-        return self._revealed[1].predictions if self._revealed and self._revealed[0] is self.state else None
+        return (
+            self._revealed[1].predictions if self._revealed and self._revealed[0] == (self.state, self.folds) else None
+        )
 
     @property
     def rows_judged(self) -> str:
@@ -90,7 +94,10 @@ class EvaluatePane(Pane):
         state, folds, jobs = self.state, self.folds, self.hedgerow.jobs
         if self._judged != (state, folds):
             self._judged, self.trials = (state, folds), None
-            self.outcomes = dict.fromkeys(learners_in(state), "working…")
+            self.outcomes = dict.fromkeys(learners_in(state), _WORKING)
+            if len(state.tree) > 1 and (folds or not len(state.data.parts.validation)):
+                self.outcomes["mine"] = "test only"
+        self.outcomes = {learner: _WORKING if each == _STOPPED else each for learner, each in self.outcomes.items()}
         self.make_current(self.current if self.current in self.tab_order() else self.table)
 
         def failed(learner: str | None, error: Exception) -> None:
@@ -106,20 +113,31 @@ class EvaluatePane(Pane):
 
         def judge_all(trials: Trials) -> None:
             self.trials = trials
-            for learner in self.outcomes:
+            for learner in learners_in(state):
                 work, lane = partial(outcome_of, state, learner, folds), f"judge {learner}"
                 jobs.view(lane, object(), work, partial(settle, learner), partial(failed, learner))
             self._show_table()
 
-        if any(isinstance(each, str) for each in self.outcomes.values()):
+        if _WORKING in self.outcomes.values():
             jobs.view("trials", object(), lambda: trials_of(state, folds), judge_all, partial(failed, None))
         self._show_table()
 
+    def stopped(self) -> None:
+        self.outcomes = {learner: _STOPPED if each == _WORKING else each for learner, each in self.outcomes.items()}
+        self._show_table()
+
+    def name_of(self, learner: str) -> str:
+        state = self.state
+        own = {"mine": "my tree"} | ({"tree": "tree by settings"} if self.trials and self.trials.are_folds else {})
+        own |= {"optimal": "unproved search"} if state.optimal and not state.optimal.proved else {}
+        return own.get(learner) or learner_name(learner, state.data.dataset.schema)
+
     def _show_table(self) -> None:
-        trials, tested, schema = self.trials, self.tested, self.state.data.dataset.schema
-        named = {learner_name(learner, schema): outcome for learner, outcome in self.outcomes.items()}
+        trials, refitted = self.trials, bool(self._revealed and self._revealed[1].note)
+        named = {self.name_of(learner): outcome for learner, outcome in self.outcomes.items()}
+        tested = {self.name_of(learner): each for learner, each in (self.tested or {}).items()}
         if trials:
-            self.table.fill_table(len(named), lambda width: learners_table(named, trials, tested, width))
+            self.table.fill_table(len(named), lambda width: learners_table(named, trials, tested, width, refitted))
         else:
             cursor = min(self.table.cursor, len(named) - 1)
             self.table.clear(str(self.outcomes["tree"]))
@@ -138,7 +156,9 @@ class EvaluatePane(Pane):
         what = "Mean squared error" if state.data.dataset.schema.is_regression else "Error"
         reading = ""
         if isinstance(outcome, Outcome) and outcome.learner == "tree" and trials and trials.are_folds:
-            reading = "each fold grows a tree by the settings"
+            reading = "grown and pruned anew in each fold"
+        elif self.learner == "mine":
+            reading = "it has seen every fold's rows"
         elif self.learner == "tree" and len(state.tree) == 1:
             reading = "no tree yet: press 2, then a"
         elif self.learner == "tree" and len(state.cuts) and state.pruning_method == "reduced-error":
@@ -178,7 +198,7 @@ class EvaluatePane(Pane):
             return
 
         def reveal(workspace: Workspace) -> Change:
-            self._revealed = workspace.state, workspace.reveal_test(refit)
+            self._revealed = (workspace.state, self.folds), workspace.reveal_test(refit, self.folds)
             warning = "Each further look that guides a choice makes this figure too hopeful."
             return Change(self._revealed[1].note or warning, made=False)
 

@@ -73,7 +73,7 @@ class ScoresView(View):
             return
         predictions = tested[outcome.learner] if tested else outcome.held_out
         positive, cutoff, lift = self.positive, self.cutoff if predictions.shares is not None else None, self.shows_lift
-        whose = f"{outcome.name} on {'the test rows' if tested else self.pane.rows_judged}"
+        whose = f"{self.pane.name_of(outcome.learner)} on {'the test rows' if tested else self.pane.rows_judged}"
 
         def work() -> Predictions:
             counted = predictions if cutoff is None else predictions.at_cutoff(positive, cutoff)
@@ -96,7 +96,11 @@ class ScoresView(View):
                 self.plot.show(chart)
                 return
             self.classes.set_title("By class")
-            footnote = span("predicted →", MUTED) if cutoff is None else span(f"at cutoff {cutoff:.2f}", NOTE)
+            footnote = (
+                span("predicted →", MUTED)
+                if cutoff is None
+                else span(f"at cutoff {cutoff:.2f}, unlike the table", NOTE)
+            )
             self.confusion.set_title(whose, footnote)
             self.confusion.show(confusion_matrix(counted))
             if predictions.shares is not None:
