@@ -4,7 +4,9 @@ import difflib
 import math
 import re
 from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
+_SURE_DIGITS = 13  # of a float that has been through some arithmetic
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -19,12 +21,21 @@ def exact(number: float) -> str:
     return text.replace("e-0", "e-").replace("e+", "e")
 
 
+def rounded(number: float, form: str) -> str:
+    """As by hand: a half goes away from zero, whichever side of it the float's last bits fall."""
+    if not abs(number) < 1e8:
+        return format(number, form)
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(f"{number:.{_SURE_DIGITS}g}"), form)
+
+
 def brief(number: float, digits: int = 4) -> str:
     """Rounded for reading, but never by dropping digits before the point."""
     if not math.isfinite(number):
         return str(number)
     before_point = len(str(int(abs(number)))) if abs(number) < 1e15 else 0
-    return exact(float(f"{number:.{max(digits, before_point)}g}"))
+    kept = max(digits, before_point)
+    return exact(float((rounded if kept < _SURE_DIGITS else format)(number, f".{kept}g")))
 
 
 def compact(number: float, digits: int = 4) -> str:
@@ -38,14 +49,14 @@ def compact(number: float, digits: int = 4) -> str:
 
 def fixed(number: float) -> str:
     """Four decimals, unless they would hide a small number or swamp a large one."""
-    return f"{number + 0.0:.4f}" if number == 0 or 5e-5 <= abs(number) < 1e7 else brief(number, 5)
+    return rounded(number + 0.0, ".4f") if number == 0 or 5e-5 <= abs(number) < 1e7 else brief(number, 5)
 
 
 def percent(fraction: float, decimals: int = 1) -> str:
     """Only a true 0 or 1 prints as 0.0% or 100.0%."""
-    while 0 < fraction < 1 and float(f"{fraction * 100:.{decimals}f}") in (0, 100) and decimals < 9:
+    while 0 < fraction < 1 and float(rounded(fraction * 100, f".{decimals}f")) in (0, 100) and decimals < 9:
         decimals += 1
-    return f"{fraction:.{decimals}%}"
+    return rounded(fraction, f".{decimals}%")
 
 
 def amount(weight: float) -> str:

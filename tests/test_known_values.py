@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from engine import KNNClassifier, TreeClassifier, Workspace
+from engine.wording import brief, fixed, percent
 
 
 def gains(found, key="column"):
@@ -199,3 +200,17 @@ def test_units_do_not_decide_unless_asked(write, command):
     scaled, unscaled = command("knn", *flags)[1], command("knn", *flags, "--scale", "none")[1]
     assert "→ ● a" in scaled and "scaled by" in scaled
     assert "→ ▲ b" in unscaled and "unscaled" in unscaled
+
+
+def test_halves_round_as_by_hand():
+    for wrong in range(1, 160):
+        hundredths = (wrong * 20_000 // 160 + 1) // 2
+        assert percent(wrong / 160, 2) == f"{hundredths // 100}.{hundredths % 100:02}%"
+    assert [percent(1 / 16), percent(-1 / 16), percent(0), percent(1)] == ["6.3%", "-6.3%", "0.0%", "100.0%"]
+    assert [fixed(1 / 32), fixed(0.5 - 0.46875 - 2e-17), fixed(0.031249), fixed(0)] == [
+        "0.0313",
+        "0.0313",
+        "0.0312",
+        "0.0000",
+    ]
+    assert [brief(2.0625), brief(12344.5), brief(1.23456789012345, 15)] == ["2.063", "12345", "1.23456789012345"]

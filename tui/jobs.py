@@ -18,6 +18,8 @@ T = TypeVar("T")
 News = TypeVar("News")
 COMMANDS = "commands"
 _A_FRAME = 0.01
+# When progress starts to show. Nothing else answers the key of a command, so its wait is shorter.
+COMMAND_NOTICED, _VIEW_NOTICED = 0.025, 0.15
 
 
 def yield_to_the_screen() -> None:
@@ -39,6 +41,10 @@ class Job:
     fraction: float = math.nan
     cancelled: bool = False
     is_slow: bool = False  # by the last in its lane. Nobody waits for it, and it lets the key's frame go first
+
+    @property
+    def is_noticed(self) -> bool:
+        return time.monotonic() - self.started > (COMMAND_NOTICED if self.lane == COMMANDS else _VIEW_NOTICED)
 
     def watch(self, doing: str, fraction: float) -> None:
         if self.cancelled:
@@ -164,7 +170,7 @@ class Jobs:
 
     def slowest(self) -> Job | None:
         """The job to show progress for, if any has run for long enough to be noticed."""
-        noticed = [job for job in self.unfinished if not job.cancelled and job.started < time.monotonic() - 0.15]
+        noticed = [job for job in self.unfinished if not job.cancelled and job.is_noticed]
         return min(noticed, key=lambda job: (job.doing == Job.doing, job.lane != COMMANDS, job.started), default=None)
 
     def close(self) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from engine import palette
 from engine.charts import Chart, Mark, Series, show_share
 from engine.evaluation.scores import Predictions
-from engine.wording import brief
+from engine.wording import brief, fixed
 
 _MOST_RESIDUALS = 20_000
 
@@ -16,7 +16,7 @@ def roc_chart(predictions: Predictions, positive: int, cutoff: float) -> Chart:
     return Chart(
         [
             Series(ends, ends, palette.FAINT, "guessing", True),
-            Series(ranking.false_rate, ranking.true_rate, colour, f"area {ranking.auc:.4f}"),
+            Series(ranking.false_rate, ranking.true_rate, colour, f"area {fixed(ranking.auc)}"),
         ],
         [Mark(ranking.false_rate[place], ranking.true_rate[place], "●", palette.VALIDATION)],
         "false positive rate",

@@ -14,6 +14,7 @@ from engine.evaluation.plots import lift_chart, residual_chart, roc_chart
 from engine.evaluation.scores import Predictions
 from engine.evaluation.trials import Trials, cross_validation, hold_out, pooled
 from engine.export.figures import chart_drawing
+from engine.wording import fixed
 from tui.cli import output, sweep
 from tui.cli.session import Output, opened
 from tui.text.lines import MUTED, STRONG, Line, span
@@ -62,7 +63,7 @@ class _Scoring:
         lines += class_lines(counted, width)
         if predictions.shares is not None:
             area = predictions.ranking(self.positive).auc
-            lines.append(span(f"area under the ROC curve for {classes[self.positive]}: {area:.4f}"))
+            lines.append(span(f"area under the ROC curve for {classes[self.positive]}: {fixed(area)}"))
         return lines
 
     def chart(self, plot: str, predictions: Predictions) -> Chart:

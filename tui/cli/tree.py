@@ -13,7 +13,7 @@ from engine.tree.leaves import leaves_of
 from engine.tree.model import Tree
 from engine.tree.optimal.search import Optimum
 from engine.tree.training import Training
-from engine.wording import amount, counted
+from engine.wording import amount, counted, fixed
 from tui.cli import output
 from tui.cli.session import Output, errors_line, json_value, opened, parse_point
 from tui.text.diagram import Diagram
@@ -74,7 +74,7 @@ def _shown(view: str, fitted: Fitted, data: Data) -> list[Line]:
         steps = zip(
             fitted.plan.cuts.tolist(), losses.as_error(losses.after_cuts(fitted.plan.cuts))[1:].tolist(), strict=True
         )
-        rows = [[span(f"{error:.4f}"), span(rule(losses.tree, node))] for node, error in steps]
+        rows = [[span(fixed(error)), span(rule(losses.tree, node))] for node, error in steps]
         return table([">error after", "cut at"], rows, width)
     return []
 

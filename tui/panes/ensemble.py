@@ -62,7 +62,7 @@ class EnsemblePane(Pane):
         if not self.is_wide:
             top, bottom = stacked(room, None, room.height // 2)
             return {self.members: top, self.turn(*self.tab_order()[1:]): bottom}
-        left, right = beside(room, room.width * 11 // 20)
+        left, right = beside(room, room.width - max(room.width * 9 // 20, 60))
         members, vote = stacked(left, None, min(room.height // 3, 11))
         curve, below = stacked(right, room.height // 2, None)
         return {self.members: members, self.vote: vote, self.curve: curve, self.turn(*self.tab_order()[3:]): below}

@@ -9,7 +9,7 @@ from engine.evaluation.comparing import Outcome, diagnose
 from engine.evaluation.scores import Predictions
 from engine.evaluation.sweeps import Sweep, SweepGrid, held_out_name, value_words
 from engine.evaluation.trials import Trials
-from engine.wording import brief, compact, percent
+from engine.wording import brief, compact, fixed, percent, rounded
 from tui.text.classes import label_line, level_bar
 from tui.text.lines import (
     BAD,
@@ -111,7 +111,7 @@ def confusion_matrix(predictions: Predictions) -> Matrix:
 
 
 def _score(value: float) -> Line:
-    return span("–", FAINT) if math.isnan(value) else span(f"{value:.4f}")
+    return span("–", FAINT) if math.isnan(value) else span(fixed(value))
 
 
 def class_lines(predictions: Predictions, width: int) -> list[Line]:
@@ -146,7 +146,7 @@ def cutoff_lines(predictions: Predictions, positive: int, cutoff: float | None, 
         wrong = ranking.false_positives[place] + ranking.true_positives[-1] - ranking.true_positives[place]
         shares = (found[place], alarms[place], wrong / len(predictions.truth))
         cells = [f"{each:.2f}", *("–" if math.isnan(share) else percent(share) for share in shares)]
-        cells.append("–" if math.isnan(lifts[place]) else f"{lifts[place]:.2f}")
+        cells.append("–" if math.isnan(lifts[place]) else rounded(lifts[place], ".2f"))
         rows.append([span(cell, NOTE + STRONG if each == cutoff else PLAIN) for cell in cells])
     return table([">cutoff", ">found", ">false alarms", ">error", ">lift"], rows, width)
 

@@ -7,7 +7,7 @@ from textual.geometry import Region
 from engine.errors import HedgerowError
 from engine.evaluation.plots import lift_chart, residual_chart, roc_chart
 from engine.evaluation.scores import Predictions
-from engine.wording import quoted
+from engine.wording import fixed, quoted
 from tui.dialogs.rows import RowsDialog
 from tui.panes.evaluate.view import View
 from tui.panes.pane import Places, beside, stacked
@@ -107,7 +107,7 @@ class ScoresView(View):
                 chart = (lift_chart if lift else roc_chart)(predictions, positive, 0.5 if cutoff is None else cutoff)
                 name, area = predictions.schema.classes[positive], predictions.ranking(positive).auc
                 self.plot.set_title(
-                    f"Lift for {name}" if lift else f"ROC for {name} · area {area:.4f}", axes_line(chart)
+                    f"Lift for {name}" if lift else f"ROC for {name} · area {fixed(area)}", axes_line(chart)
                 )
                 self.plot.show(chart)
 
