@@ -5,6 +5,7 @@ import pytest
 
 from tests.driving import using
 from tui.text.classes import Look
+from tui.text.lines import span, table
 from tui.tour import STOPS
 
 SIZES = pytest.mark.parametrize("size", [(120, 36), (80, 24)])
@@ -214,3 +215,10 @@ async def test_large_errors_are_shortened_and_never_cut(write):
         await user.press("2 a 6 t")
         table = "\n".join(user.screen.splitlines()[2:7])
         assert "e11" in table and "…" not in table
+
+
+@pytest.mark.parametrize("width", range(15, 37))
+def test_a_narrow_cell_keeps_its_threshold(width):
+    _, row = table(["split"], [[span("flipper_length_mm ≤ 206.5 or missing")]], width)
+    shown = "".join(piece.text for piece in row)
+    assert shown.startswith("fli") and " ≤ 206.5 " in shown and len(shown) == width

@@ -29,6 +29,7 @@ VALIDATION = Style(color=palette.VALIDATION)
 TEST = Style(color=palette.TEST)
 
 _cached_width = lru_cache(maxsize=16_384)(cell_len)
+_TELLING_NAME = 8  # the fewest letters by which a column can still be told
 
 
 def span(text: str, style: Style = PLAIN) -> Line:
@@ -97,14 +98,16 @@ class Heading(NamedTuple):
 
 
 def _keeping_threshold(cell: Line, width: int) -> Line:
-    """In a test that is too long, the column's name gives way before the number."""
-    excess = width_of(cell) - width
-    if excess > 0 and (test := re.fullmatch(r"(.+?)( [≤>] .+)", cell[-1].text)) and cell_len(test[1]) > excess + 3:
-        return [
-            *cell[:-1],
-            Segment(set_cell_size(test[1], cell_len(test[1]) - excess - 1) + "…" + test[2], cell[-1].style),
-        ]
-    return cell
+    """In a test that is too long, the column's name and the words on gaps give way before the number."""
+    if not (test := re.fullmatch(r"(.+?)( [≤>] .+?)( or missing)?", cell[-1].text)):
+        return cell
+    name, threshold, gaps = test.groups("")
+    room = cell_len(name) - (width_of(cell) - width)
+    if gaps and room < _TELLING_NAME:
+        room, gaps = room + len(gaps) - 2, " …"
+    if 3 < room < cell_len(name):
+        name = set_cell_size(name, room - 1) + "…"
+    return [*cell[:-1], Segment(name + threshold + gaps, cell[-1].style)]
 
 
 def table_row(headings: Sequence[Heading], cells: Sequence[Line]) -> Line:
