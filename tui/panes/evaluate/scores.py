@@ -107,7 +107,7 @@ class ScoresView(View):
                 chart = (lift_chart if lift else roc_chart)(predictions, positive, 0.5 if cutoff is None else cutoff)
                 name, area = predictions.schema.classes[positive], predictions.ranking(positive).auc
                 self.plot.set_title(
-                    f"Lift for {name}" if lift else f"ROC for {name} · area {fixed(area)}", axes_line(chart)
+                    f"Lift for {name}" if lift else f"ROC · area {fixed(area)} · {name}", axes_line(chart)
                 )
                 self.plot.show(chart)
 
