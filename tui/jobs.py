@@ -61,7 +61,7 @@ class Jobs:
         self._lanes: dict[str, queue.SimpleQueue[Job | None]] = {}
         self._latest: dict[str, Job] = {}
         self._ended: deque[tuple[Job, Any, Exception | None]] = deque()
-        self._slow_lanes: set[str] = set()
+        self._was_slow: dict[str, bool] = {}
         self._news: dict[object, tuple[str, Callable[[], None]]] = {}
         self._something_ended = threading.Event()
         self.unfinished: list[Job] = []
@@ -84,7 +84,9 @@ class Jobs:
             if latest.token == token:
                 return False
             latest.cancelled = True
-        self._latest[lane] = Job(lane, token, work, done, failed or self._failed, is_slow=lane in self._slow_lanes)
+        self._latest[lane] = Job(
+            lane, token, work, done, failed or self._failed, is_slow=self._was_slow.get(lane, False)
+        )
         self._start(self._latest[lane])
         return True
 
@@ -127,10 +129,8 @@ class Jobs:
                     result = job.work()
             except Exception as error:
                 failure = error
-            if failure is None:
-                (self._slow_lanes.add if time.monotonic() - job.started > 2 * _A_FRAME else self._slow_lanes.discard)(
-                    job.lane
-                )
+            else:
+                self._was_slow[job.lane] = time.monotonic() - job.started > 2 * _A_FRAME
             self._ended.append((job, result, failure))
             self._something_ended.set()
             self._wake()

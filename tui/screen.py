@@ -94,7 +94,8 @@ class MainScreen(InApp, Screen[object], inherit_bindings=False):
 
         self.hedgerow.jobs.cancel(commands=False)
         self.selected, self.folded, self.refused, self.point = 0, frozenset(), None, Point()
-        self._saved_as, resumed = None, len(self.hedgerow.state.grown) > 1 if self.hedgerow.state.last_grown else False
+        self._saved_as = None
+        resumed = bool(self.hedgerow.state.last_grown) and len(self.hedgerow.state.grown) > 1
         old, self.panes = self.panes or [self.pane], [make() for make in PANES]
         with self.app.batch_update():
             await self.action_pane(2 if resumed else 1)

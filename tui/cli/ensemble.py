@@ -9,7 +9,7 @@ from engine.export.figures import chart_drawing
 from engine.tree.resampling import Sorted
 from engine.wording import counted
 from tui.cli import output
-from tui.cli.session import Output, errors_line, json_value, opened, parse_point
+from tui.cli.session import Output, errors_by_part, errors_line, json_value, opened, parse_point
 from tui.text.chart import chart_legend, draw
 from tui.text.ensembles import importance_lines, member_cells, member_titles, vote_lines
 from tui.text.lines import STRONG, Line, span, table
@@ -36,7 +36,7 @@ def run(
         training, validation = member_training(parts.train.examples, settings), parts.validation.examples
         empty = Ensemble(training.examples.schema, settings.ensemble.method, settings.seed)
         model = extended(empty, Sorted(training), settings.ensemble.n_estimators)
-        errors = {name: part.examples.error(model.predict(part.examples.table)) for name, part in parts.named().items()}
+        errors = errors_by_part(model, data)
         out_of_bag, notes = (
             out_of_bag_error(model, training),
             [f"It stopped early: {model.finished}."] * bool(model.finished),

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from engine.charts import Chart
+from engine.charts import Chart, error_name
 from engine.data.opening import Data
 from engine.data.schema import find_name
 from engine.errors import HedgerowError
@@ -136,7 +136,7 @@ def _compare(
             }
         )
         return
-    what = "Mean squared error" if trials.pool.schema.is_regression else "Error"
+    what = error_name(trials.pool.schema.is_regression).capitalize()
     by_name = {each.name: tested[each.learner] for each in outcomes if tested}
     lines = [span(f"{what} on {trials.description}", STRONG)]
     lines += learners_table({each.name: each for each in outcomes}, trials, by_name, output.width(), refit)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from engine.arrays import Floats
+from engine.charts import error_name
 from engine.data.opening import Data, Source, files_read, settings_for
 from engine.data.schema import Field, Schema, find_name
 from engine.errors import HedgerowError
@@ -141,6 +142,10 @@ def json_value(field: Field, value: float) -> str | float | None:
     return None if value != value else float(value) if field.kind == "numeric" else field.show(value)
 
 
+def errors_by_part(model: "Model", data: Data) -> dict[str, float | None]:
+    return {name: part.examples.error(model.predict(part.examples.table)) for name, part in data.parts.named().items()}
+
+
 def errors_line(schema: Schema, errors: Mapping[str, float | None], data: Data) -> Line:
     sizes = data.parts.named()
     parts = [
@@ -150,4 +155,4 @@ def errors_line(schema: Schema, errors: Mapping[str, float | None], data: Data) 
         for name, error in errors.items()
         if error is not None
     ]
-    return span("mean squared error: " if schema.is_regression else "error: ") + joined(parts, ", ")
+    return span(f"{error_name(schema.is_regression)}: ") + joined(parts, ", ")

@@ -15,7 +15,7 @@ from engine.tree.optimal.search import Optimum
 from engine.tree.training import Training
 from engine.wording import amount, counted, fixed
 from tui.cli import output
-from tui.cli.session import Output, errors_line, json_value, opened, parse_point
+from tui.cli.session import Output, errors_by_part, errors_line, json_value, opened, parse_point
 from tui.text.diagram import Diagram
 from tui.text.lines import STRONG, Line, span, table
 from tui.text.optimal import side_by_side
@@ -147,7 +147,7 @@ def run(
         tree = fitted.tree
         if file:
             file.save(tree, data, settings)
-        errors = {name: part.examples.error(tree.predict(part.examples.table)) for name, part in parts.named().items()}
+        errors = errors_by_part(tree, data)
         if as_json:
             output.print_json(_as_json(fitted, data, errors) | ({} if point is None else _query_json(tree, point)))
             return

@@ -4,6 +4,7 @@ from functools import partial
 
 from textual.geometry import Region
 
+from engine.charts import error_name
 from engine.errors import HedgerowError
 from engine.evaluation.comparing import Outcome, diagnose
 from engine.evaluation.learners import learner_name
@@ -153,7 +154,7 @@ class EvaluatePane(Pane):
 
     def _show_view(self) -> None:
         outcome, state, trials = self.outcome, self.state, self.trials
-        what = "Mean squared error" if state.data.dataset.schema.is_regression else "Error"
+        what = error_name(state.data.dataset.schema.is_regression).capitalize()
         reading = ""
         if isinstance(outcome, Outcome) and outcome.learner == "tree" and trials and trials.are_folds:
             reading = "grown and pruned anew in each fold"
